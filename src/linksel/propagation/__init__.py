@@ -22,6 +22,7 @@ from linksel.propagation.p530 import (
 from linksel.propagation.p676 import gas_attenuation_db_km
 from linksel.propagation.p838 import rain_attenuation_db_km, rain_power_law
 from linksel.propagation.p840 import fog_attenuation_db_km, fog_water_g_m3
+from linksel.propagation.p841 import worst_month_pct
 from linksel.propagation.p1814 import optical_rain_db_km, optical_snow_db_km
 from linksel.propagation.turbulence import gamma_gamma_margin_db, gamma_gamma_shapes, rytov_variance
 from linksel.propagation.visibility import al_naboulsi_db_km, kim_db_km, kruse_db_km, visibility_at_2_pct_km
@@ -62,4 +63,5 @@ __all__ = [
     "wet_antenna_loss_db",
     "wet_window_loss_db",
     "worst_month_excess_db",
+    "worst_month_pct",
 ]

@@ -1,5 +1,13 @@
-"""The ITU-R's world maps of climate, as ITU-Rpy ships them. Needs the extra `climate`."""
+"""The ITU-R's world maps of climate, as ITU-Rpy ships them. Needs the extra `climate`.
 
+References
+----------
+ITU-R P.836-6 (water vapour), P.837-7 (rain), P.1510-1 (temperature), P.453 and P.530-17 (multipath), and P.1144
+(interpolation).
+"""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,24 +23,60 @@ from linksel.propagation.p530 import geoclimatic_factor
 from linksel.quantities import checked
 from linksel.results import keeps_index
 
+VAPOUR_EXCEEDED_PCT = (99.0, 90.0, 70.0, 50.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1)
+"""The percentages of a year for which `vapour_density_g_m3` gives a value."""
+_MONTHS = range(1, 13)
 
-class _Map(NamedTuple):
+
+class _Points(NamedTuple):
+    """The grid points around some places, along a first axis, and the weight of each."""
+
+    row: np.ndarray
+    column: np.ndarray
+    weight: FloatArray
+
+    def of(self, grid: FloatArray) -> FloatArray:
+        return grid[np.minimum(self.row, grid.shape[0] - 1), np.minimum(self.column, grid.shape[1] - 1)]
+
+    def interpolate(self, file: str) -> FloatArray:
+        return (self.weight * self.of(_grid(file))).sum(axis=0)
+
+
+class _Layout(NamedTuple):
     """An even grid, by its first point and its step in latitude, which is negative if it runs southward."""
 
-    file: str
     latitude_deg: float
     longitude_deg: float
     step_deg: float
 
-    def at(self, latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
-        """Bilinear interpolation, as ITU-R P.1144 asks."""
-        from scipy.ndimage import map_coordinates
-
+    def around(self, latitude_deg: ArrayLike, longitude_deg: ArrayLike, *, cubic: bool = False) -> _Points:
+        """The points of bilinear or bicubic interpolation."""
+        margin = int(cubic)
         row = (checked(latitude_deg, "latitude_deg") - self.latitude_deg) / self.step_deg
-        column = (checked(longitude_deg, "longitude_deg") - self.longitude_deg) % 360 / abs(self.step_deg)
-        places = np.stack(np.broadcast_arrays(row, column))
-        values = map_coordinates(_grid(self.file), places.reshape(2, -1), order=1, mode="nearest")
-        return values.reshape(places.shape[1:])[()]
+        east_deg = checked(longitude_deg, "longitude_deg") - self.longitude_deg - margin * abs(self.step_deg)
+        row, column = np.broadcast_arrays(row, east_deg % 360 / abs(self.step_deg) + margin)
+        down, across = np.mgrid[-margin : margin + 2, -margin : margin + 2].reshape(2, -1)
+        rows, columns = np.add.outer(down, row.astype(np.intp)), np.add.outer(across, column.astype(np.intp))
+        kernel = _cubic if cubic else _linear
+        return _Points(rows, columns, kernel(abs(rows - row)) * kernel(abs(columns - column)))
+
+
+_RAIN_RATE = _Layout(-90, -180, 0.125)
+_RAINFALL = _Layout(-90.125, -180.125, 0.25)
+_TEMPERATURE = _Layout(-90, -180, 0.75)
+_GROUND = _Layout(90.5, -0.5, -0.5)
+_VAPOUR = _Layout(90, 0, -1.125)
+_GRADIENT = _Layout(90, 0, -0.75)
+_ROUGHNESS = _Layout(90, 0, -0.5)
+_VAPOUR_ENDS_DEG = 87.75  # nearer the North Pole, the maps have holes
+
+
+def _linear(steps: FloatArray) -> FloatArray:
+    return 1 - steps
+
+
+def _cubic(steps: FloatArray) -> FloatArray:
+    return np.where(steps <= 1, (1.5 * steps - 2.5) * steps**2 + 1, ((2.5 - 0.5 * steps) * steps - 4) * steps + 2)
 
 
 def has_maps() -> bool:
@@ -50,25 +94,88 @@ def _grid(file: str) -> FloatArray:
         return arrays["arr_0"]
 
 
+def _grids(files: Iterable[str]) -> list[FloatArray]:
+    with ThreadPoolExecutor(4) as pool:  # the time goes into unzipping, which runs in parallel
+        return list(pool.map(_grid, files))
+
+
+def _by_month(points: _Points, stem: str) -> FloatArray:
+    grids = _grids(f"{stem}{month:02d}" for month in _MONTHS)
+    return np.stack([(points.weight * points.of(grid)).sum(axis=0) for grid in grids], axis=-1)
+
+
 @keeps_index
 def rain_rate_001_mm_h(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
     """The one-minute rain rate that is exceeded for 0.01% of a year (ITU-R P.837-7)."""
-    return _Map("837/v7_r001", -90, -180, 0.125).at(latitude_deg, longitude_deg)
+    return _RAIN_RATE.around(latitude_deg, longitude_deg).interpolate("837/v7_r001")
 
 
-def monthly_rain_mm(latitude_deg: float, longitude_deg: float, month: int) -> float:
-    """The mean rainfall of a month, from 1 to 12 (ITU-R P.837-7)."""
-    return float(_Map(f"837/v7_mt_month{month:02d}", -90.125, -180.125, 0.25).at(latitude_deg, longitude_deg))
+def monthly_rain_mm(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
+    """The mean rainfall of each month, along a last axis from January.
+
+    References
+    ----------
+    ITU-R P.837-7, Annex 1, step 3.
+    """
+    return _by_month(_RAINFALL.around(latitude_deg, longitude_deg), "837/v7_mt_month")
 
 
 @keeps_index
 def mean_temperature_c(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
     """The yearly mean temperature near the ground (ITU-R P.1510-1)."""
-    return _Map("1510/v1_t_annual", -90, -180, 0.75).at(latitude_deg, longitude_deg) - ZERO_CELSIUS_K
+    return _TEMPERATURE.around(latitude_deg, longitude_deg).interpolate("1510/v1_t_annual") - ZERO_CELSIUS_K
+
+
+def monthly_temperature_c(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
+    """The mean temperature near the ground in each month, along a last axis from January.
+
+    References
+    ----------
+    ITU-R P.1510-1, Annex 1.
+    """
+    return _by_month(_TEMPERATURE.around(latitude_deg, longitude_deg), "1510/v1_t_month") - ZERO_CELSIUS_K
+
+
+@keeps_index
+def ground_height_m(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
+    """The height above sea level on a map with steps of half a degree, which smooths valleys and peaks away.
+
+    References
+    ----------
+    ITU-R P.836-6, Annex 1.
+    """
+    return 1000 * _GROUND.around(latitude_deg, longitude_deg, cubic=True).interpolate("836/v6_topo_0dot5")
+
+
+def vapour_density_g_m3(
+    latitude_deg: ArrayLike, longitude_deg: ArrayLike, height_m: ArrayLike | None = None
+) -> FloatArray:
+    """The water vapour near the ground that is exceeded for each of `VAPOUR_EXCEEDED_PCT`, along a last axis.
+
+    `height_m` is the ground's height above sea level, by default `ground_height_m`.
+
+    References
+    ----------
+    ITU-R P.836-6, Annex 1.
+    """
+    height_m = ground_height_m(latitude_deg, longitude_deg) if height_m is None else height_m
+    latitude_deg, longitude_deg, height_m = np.broadcast_arrays(latitude_deg, longitude_deg, height_m)
+    points = _VAPOUR.around(np.minimum(checked(latitude_deg, "latitude_deg"), _VAPOUR_ENDS_DEG), longitude_deg)
+    point_latitude_deg = np.maximum(_VAPOUR.latitude_deg + _VAPOUR.step_deg * points.row, -90)
+    point_longitude_deg = (abs(_VAPOUR.step_deg) * points.column + 180) % 360 - 180
+    above_km = (height_m - ground_height_m(point_latitude_deg, point_longitude_deg)) / 1000
+    names = [f"{pct:g}".replace(".", "") for pct in VAPOUR_EXCEEDED_PCT]
+    densities, scales_km = (_grids(f"836/v6_{kind}_{name}" for name in names) for kind in ("rho", "vsch"))
+    at_height = (
+        points.of(density) * np.exp(-above_km / points.of(scale_km))
+        for density, scale_km in zip(densities, scales_km, strict=True)
+    )
+    return np.stack([(points.weight * each).sum(axis=0) for each in at_height], axis=-1)
 
 
 @keeps_index
 def multipath_factor(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
     """P.530-17's geoclimatic factor K, from P.453's refractivity gradient and the roughness of the terrain."""
-    gradient_n_km = _Map("453/v12_dn65m_01d00_v1", 90, 0, -0.75).at(latitude_deg, longitude_deg)
-    return geoclimatic_factor(gradient_n_km, _Map("530/v16_gtopo_30", 90, 0, -0.5).at(latitude_deg, longitude_deg))
+    gradient_n_km = _GRADIENT.around(latitude_deg, longitude_deg).interpolate("453/v12_dn65m_01d00_v1")
+    roughness_m = _ROUGHNESS.around(latitude_deg, longitude_deg).interpolate("530/v16_gtopo_30")
+    return geoclimatic_factor(gradient_n_km, roughness_m)

@@ -129,7 +129,7 @@ def too_dry(record: pd.DataFrame, site: Site | None) -> list[str]:
         if site is None or not maps.has_maps():
             return [f"{found}, and no known climate confirms that"]
         usual_mm = sum(
-            maps.monthly_rain_mm(site.latitude_deg, site.longitude_deg, (first + at) % 12 + 1) * covered_s[at]
+            maps.monthly_rain_mm(site.latitude_deg, site.longitude_deg)[(first + at) % 12] * covered_s[at]
             for at in months
         ) / (30.44 * 86_400)
         if usual_mm > CLIMATE_FACTOR * depth_mm[months].sum() + CLIMATE_SLACK_MM:
