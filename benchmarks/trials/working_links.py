@@ -1,8 +1,9 @@
 """Score `plan`, with default settings, against working links in Germany and Italy.
 
-    python -m benchmarks.trials.working_links [--italy FOLDER] [--fit] [--figure FILE]
+    python -m benchmarks.trials.working_links [--italy FOLDER] [--fit] [--interval] [--figure FILE]
 
 `--fit` fits the three constants of the rain loss on each country and on both, and scores each fit on both.
+`--interval` does the same for the factors of `model_error`. Run it again whenever the rain loss changes.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from scipy.optimize import minimize
 from benchmarks.trials.measured_links import ITALY, germany, italy
 from linksel import Hop, link_budget, plan, propagation
 from linksel.links import Equipment
-from linksel.propagation import measured_rain
+from linksel.propagation import measured_rain, model_error
 from linksel.traces import model_trace, prepare_weather
 
 MARGINS_DB = (10, 20)
@@ -25,24 +26,37 @@ CLASSES = {"Up to 2 km": 2000, "2-5 km": 5000, "5-10 km": 10_000, "Over 10 km": 
 ENOUGH_MIN, ENOUGH_FOR_A_LINK_MIN = 100, 10
 FITTED = ("AVERAGING_PER_KM", "WET_SCALE_MM_H", "WET_EXPONENT")
 CLASS_FACTOR = 1.4
+INTERVAL_MARGINS_DB = (3, 5, 10, 20, 30)
+HELD_SHARE = 0.9
 
 
-def hop_of(link):
+def hop_of(link, margins_db=MARGINS_DB, multipath="p530"):
     """A radio whose modulations have the margins that are scored, in clear air."""
     radio = {"kind": "radio", "frequency_ghz": link.frequency_ghz, "polarisation": link.polarisation}
-    radio |= {"tx_power_dbm": 20, "antenna_gain_dbi": 30, "power_draw_w": 1}
+    radio |= {"tx_power_dbm": 20, "antenna_gain_dbi": 30, "power_draw_w": 1, "multipath": multipath}
 
     def with_levels(levels_dbm):
         rates = [{"rate_mbps": 100 / margin, "sensitivity_dbm": level} for margin, level in levels_dbm.items()]
         return Hop(link.distance_m, Equipment.model_validate({"links": {"radio": radio | {"rates": rates}}}))
 
     clear_dbm = link_budget(with_levels({1: -100})).links["radio"].rx_power_dbm
-    return with_levels({margin: clear_dbm - margin for margin in MARGINS_DB})
+    return with_levels({margin: clear_dbm - margin for margin in margins_db})
 
 
 def planned(link):
     modes = plan(link.weather, hop_of(link)).links["radio"].modes
     return [1 - mode.availability_pct / 100 for mode in reversed(modes)]
+
+
+def modelled(hop, samples, margins_db=MARGINS_DB):
+    """The share of the time down at each margin, as `plan` has it but without the rest of its work."""
+    trace = model_trace(hop, samples)
+    chances = [trace.outages().chance(("radio",), 100 / margin) for margin in margins_db]
+    return np.average(chances, axis=1, weights=trace.duration_s)
+
+
+def samples_of(link):
+    return next(prepare_weather(link.weather, hop_of(link).equipment).samples())
 
 
 def by_path_factor(link, samples):
@@ -53,12 +67,12 @@ def by_path_factor(link, samples):
     return [np.average(loss_db > margin, weights=samples["duration_s"]) for margin in MARGINS_DB]
 
 
-def minutes(links, shares):
+def minutes(links, shares, margins_db=MARGINS_DB):
     """A row for each link and margin, with the minutes down that were measured and predicted."""
     rows = [
         (link.country, margin, link.distance_m, (link.fade_db > margin).sum(), share * len(link.fade_db))
         for link, own in zip(links, shares, strict=True)
-        for margin, share in zip(MARGINS_DB, own, strict=True)
+        for margin, share in zip(margins_db, own, strict=True)
     ]
     table = pd.DataFrame(rows, columns=["country", "margin_db", "length", "measured", "predicted"])
     return table.assign(length=pd.cut(table["length"], [0, *CLASSES.values()], labels=list(CLASSES)))
@@ -86,12 +100,9 @@ def fit(links, samples):
     hops = list(map(hop_of, links))
 
     def predicted(values, countries):
-        own, shares = [at for at, link in enumerate(links) if link.country in countries], []
+        own = [at for at, link in enumerate(links) if link.country in countries]
         with constants(values):
-            for at in own:
-                trace = model_trace(hops[at], samples[at])
-                chances = [trace.outages().chance(("radio",), 100 / margin) for margin in MARGINS_DB]
-                shares.append(np.average(chances, axis=1, weights=trace.duration_s))
+            shares = [modelled(hops[at], samples[at]) for at in own]
         return minutes([links[at] for at in own], shares)
 
     def error(logs, countries):
@@ -110,6 +121,42 @@ def fit(links, samples):
             f"\nFitted on {' and '.join(countries)}:", *(f"{n} = {v:.3g}" for n, v in zip(FITTED, values, strict=True))
         )
         print(scores(predicted(values, ("Germany", "Italy"))).round(2).to_string(), flush=True)
+
+
+def errors(links):
+    """Measured over predicted time down by rain alone, wherever either of the two is long enough to judge."""
+    hops = [hop_of(link, INTERVAL_MARGINS_DB, multipath="none") for link in links]
+    shares = [modelled(hop, samples_of(link), INTERVAL_MARGINS_DB) for hop, link in zip(hops, links, strict=True)]
+    table = minutes(links, shares, INTERVAL_MARGINS_DB)
+    table = table[table[["measured", "predicted"]].max(axis=1) >= ENOUGH_FOR_A_LINK_MIN]
+    return table.assign(error=table["measured"] / table["predicted"])
+
+
+def by_margin(table, statistic):
+    """A statistic of the errors in each country: at each margin, and pooled."""
+    each = table.groupby(["country", "margin_db"])["error"].agg(statistic).unstack()
+    return each.assign(pooled=table.groupby("country")["error"].agg(statistic))
+
+
+def held(table, factor):
+    return by_margin(table, lambda error: (error <= factor).mean())
+
+
+def size_interval(table):
+    """A country's factor is the least that holds `HELD_SHARE` of its links at every margin."""
+    needed = by_margin(table, lambda error: np.quantile(error, HELD_SHARE, method="inverted_cdf"))
+    upper, lower = model_error.SHORT_HOP_FACTOR, model_error.LOW_FACTOR
+    shown = {"Links that count": by_margin(table, "size"), "Upper factor needed": needed}
+    for country, factor in needed.max(axis=1).items():
+        shown[f"Share held by {factor:.2f}, fitted on {country}"] = held(table, factor).drop(country)
+    shown[f"Share held by the shipped {upper}"] = held(table, upper)
+    shown["The same, of links that were measured to be down for long enough"] = held(
+        table[table["measured"] >= ENOUGH_FOR_A_LINK_MIN], upper
+    )
+    shown["Lower factor needed"] = by_margin(table, lambda error: error.quantile(1 - HELD_SHARE, "lower"))
+    shown[f"Share above the shipped {lower}"] = 1 - held(table, lower)
+    for title, figures in shown.items():
+        print(f"\n{title}", figures.round(3).to_string(), sep="\n")
 
 
 def draw(tables, path):
@@ -136,11 +183,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--italy", type=Path, default=ITALY, help="the folder of OpenRainER's two NetCDF files")
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--interval", action="store_true")
     parser.add_argument("--figure", type=Path)
     arguments = parser.parse_args()
     links = germany() + italy(arguments.italy)
     print(pd.Series([link.country for link in links]).value_counts().to_string())
-    samples = [next(prepare_weather(link.weather, hop_of(link).equipment).samples()) for link in links]
+    if arguments.interval:
+        return size_interval(errors(links))
+    samples = list(map(samples_of, links))
     if arguments.fit:
         return fit(links, samples)
     tables = {
