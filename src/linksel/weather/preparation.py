@@ -12,11 +12,13 @@ from linksel.errors import InputError
 from linksel.files import PathLike
 from linksel.numerics import weighted_sum
 from linksel.plain import HOUR_S
+from linksel.propagation.p837 import RainClimate
 from linksel.quantities import QUANTITY, SENSED, Defaults
 from linksel.site import Site
 from linksel.weather import evidence
 from linksel.weather.auditing import audit
 from linksel.weather.gaps import GapFiller
+from linksel.weather.mapped_rain import MappedRain
 from linksel.weather.peaks import Showers, spread_rain
 from linksel.weather.quantities import SECOND, TYPICAL_YEAR, microseconds
 from linksel.weather.reading import as_record
@@ -35,6 +37,18 @@ PEAKS_NOTE = (
     "Each interval's rain is spread into simulated one-minute peaks that keep its total, and each reported visibility "
     "over its step; the lowest visibility is taken as a bound."
 )
+STEPS_NOTE = "Each reported visibility is spread over its step; the lowest visibility is taken as a bound."
+
+
+def lacks_rain(record: pd.DataFrame, assume: Mapping[str, float] | None = None) -> bool:
+    """Whether the gauge covers under half of the record's time, and no rain is assumed for the rest."""
+    return "rain_mm_h" not in (assume or {}) and bool(evidence.lacking(record, ["rain_mm_h"]))
+
+
+def station_of(record: pd.DataFrame) -> Site | None:
+    """Where the station is, if the record says."""
+    place = [record.attrs.get(key) for key in ("latitude_deg", "longitude_deg", "elevation_m")]
+    return None if None in place[:2] else Site(*place, name=_station_name(record))  # type: ignore[misc]
 
 
 class PreparedWeather:
@@ -42,6 +56,7 @@ class PreparedWeather:
 
     Time that lacks a quantity which an assessed link needs is left out for all of them. The rest is cut at clock hours
     and has its gaps filled. With `peaks`, rain varies within its interval, and visibility within its reported step.
+    A record that `lacks_rain` takes it from the climate `rain`, if one is given; only `samples` holds that rain.
 
     Attributes
     ----------
@@ -49,6 +64,8 @@ class PreparedWeather:
         For each link, the quantities for lack of which it cannot be assessed.
     assumed
         Those of the user's values that filled a gap.
+    rain_from_climate
+        Whether the rain is the climate's and not the record's.
     step_s
         The shortest spell of weather that counts as one observation: an hour, or the record's step if longer.
     """
@@ -61,23 +78,30 @@ class PreparedWeather:
         *,
         assume: Mapping[str, float] | None = None,
         peaks: bool = True,
+        rain: RainClimate | None = None,
     ) -> None:
         self.record = record = as_record(weather)
         self._duration_s = record["duration_s"].to_numpy(float)
         if self._duration_s.sum() > MAX_HOURS * HOUR_S:
             raise InputError(f"the record is over the limit of {MAX_HOURS:,} hours; split it")
         self.peaks, self._filler = peaks, GapFiller(record, defaults, assume or {})
-        unstated = {link: [name for name in names if name not in self._filler.assumed] for link, names in needs.items()}
+        climate = rain if rain and lacks_rain(record, assume) else None
+        supplied = {*self._filler.assumed, *(["rain_mm_h"] if climate else [])}
+        unstated = {link: [name for name in names if name not in supplied] for link, names in needs.items()}
         self.missing = {link: evidence.lacking(record, names) for link, names in unstated.items()}
         if all(self.missing.values()):
             raise InputError(f"no link has the weather that it needs. {evidence.lack_in_words(self.missing)}")
         self.needs = list(dict.fromkeys(name for link in needs if not self.missing[link] for name in needs[link]))
         self.assumed = {name: value for name, value in self._filler.assumed.items() if name in self.needs}
-        self._usable = evidence.usable_rows(record, [name for name in self.needs if name not in self.assumed])
+        self._usable = evidence.usable_rows(record, [name for name in self.needs if name not in supplied])
+        self._mapped = MappedRain(record, self._usable, climate) if climate and "rain_mm_h" in self.needs else None
+        self.rain_from_climate = self._mapped is not None
+        self._is_gauged = "rain_mm_h" in self.needs and not self.rain_from_climate
         self._time = microseconds(record["time"])
         self.total_s = weighted_sum(self._duration_s, self._usable)
         self.step_s = max(HOUR_S, _median_by_time(self._duration_s))
-        self._audit, (self._gap_notes, self._gap_doubts) = audit(record), evidence.left_out(record, self._usable)
+        self._used = record.assign(rain_mm_h=0.0) if self.rain_from_climate else record
+        self._audit, (self._gap_notes, self._gap_doubts) = audit(record), evidence.left_out(self._used, self._usable)
 
     def require_every_link(self, purpose: str) -> None:
         if any(self.missing.values()):
@@ -101,26 +125,25 @@ class PreparedWeather:
     @property
     def station(self) -> str | None:
         """The station's name and code, as far as the record has them."""
-        known = [str(value) for key in ("station_name", "station") if (value := self.record.attrs.get(key))]
-        return ", ".join(dict.fromkeys(known)) or None
+        return _station_name(self.record) or None
 
     @property
     def site(self) -> Site | None:
         """Where the station is, if the record says."""
-        place = [self.record.attrs.get(key) for key in ("latitude_deg", "longitude_deg", "elevation_m")]
-        return None if None in place[:2] else Site(*place, name=self.station or "")  # type: ignore[misc]
+        return station_of(self.record)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was assumed in reading and preparing the record."""
         fog = self._filler.visibility_note() if "visibility_km" in self.needs else []
-        spread = [PEAKS_NOTE] if self.peaks else []
-        return (*self._audit.notes, *self._gap_notes, *self._filler.notes(self.needs), *fog, *spread)
+        mapped = [self._mapped.note] if self._mapped else []
+        spread = [STEPS_NOTE if self._mapped else PEAKS_NOTE] if self.peaks else []
+        return (*self._audit.notes, *mapped, *self._gap_notes, *self._filler.notes(self.needs), *fog, *spread)
 
     def doubts(self, site: Site | None = None) -> tuple[str, ...]:
         """Why outages are likely to be understated, so that the record cannot prove a target at this site."""
         doubts = [*self._gap_doubts, *self._own_doubts]
-        if "rain_mm_h" in self.needs:
+        if self._is_gauged:
             doubts += evidence.too_dry(self.record, site or self.site)
         if site and self.site and (apart_m := site.distance_m(self.site)) > FARTHEST_STATION_M:
             doubts.append(f"the station is {apart_m / 1000:,.0f} km from the hop")
@@ -142,19 +165,22 @@ class PreparedWeather:
         A row of rain or fog gets many, closest together in its worst moments. Their places move from row to row by the
         golden ratio, so that what one row misses the next makes up.
         """
-        is_varied = self._is_varied() if self.peaks else np.zeros(len(self.record), bool)
-        cost = np.cumsum((self._duration_s // HOUR_S + 1) * np.where(is_varied, SAMPLES_A_ROW, 1) * self._usable)
+        samples_a_row = self._samples_a_row()
+        cost = np.cumsum((self._duration_s // HOUR_S + 1) * samples_a_row * self._usable)
         edges = np.searchsorted(cost, np.arange(0, cost[-1], SAMPLES_AT_ONCE), side="right")
         del cost
         for first, end in zip(edges, [*edges[1:], len(self.record)], strict=True):
             row, start_s, span_s = self._cut_at_hours(first + np.flatnonzero(self._usable[first:end]))
-            counts = np.where(is_varied[row], SAMPLES_A_ROW, 1)
+            counts = samples_a_row[row].astype(np.intp)
             piece, rank = _repeated(counts)
             low, high = (((rank + side) / counts[piece]) ** 3 for side in (0, 1))
             within = (start_s[piece] // HOUR_S * _GOLDEN_RATIO + start_s[piece] % HOUR_S * _GOLDEN_RATIO / 61) % 1
-            place = low + within * (high - low) if self.peaks else None
+            place = low + within * (high - low)
+            columns = self._at(row[piece], place if self.peaks else None)
+            if self._mapped:
+                columns |= self._mapped.falling(row[piece], place, columns["humidity_pct"])
             if len(row):
-                yield self._at(row[piece], start_s[piece], span_s[piece], place) | {
+                yield self._filled(columns, start_s[piece], span_s[piece]) | {
                     "duration_s": span_s[piece] * (high - low)
                 }
 
@@ -164,12 +190,13 @@ class PreparedWeather:
         first = max(first - 1, 0)
         row, start_s, span_s = self._cut_at_hours(first + np.flatnonzero(self._usable[first:end]))
         shown = (start_s >= from_s) & (start_s < to_s)
-        return self._at(
-            row[shown], start_s[shown], span_s[shown], None if place is None else np.full(shown.sum(), place)
-        )
+        columns = self._at(row[shown], None if place is None else np.full(shown.sum(), place))
+        return self._filled(columns, start_s[shown], span_s[shown])
 
     def series(self, seed: int) -> Samples:
         """One way that the weather may have gone, minute by minute where it rains."""
+        if self.rain_from_climate:
+            raise InputError("a series needs a record with rain, since a climate does not say when the rain falls")
         if not self.peaks:
             return self.rows()
         rng, kept = np.random.default_rng(seed), np.flatnonzero(self._usable)
@@ -181,16 +208,16 @@ class PreparedWeather:
         columns["visibility_km"] = self._visibility_km(row, rng.random(len(self.record))[row])
         return self._filled(columns, start_s, span_s)
 
-    def _at(self, row: np.ndarray, start_s: FloatArray, span_s: FloatArray, place: FloatArray | None) -> Samples:
+    def _at(self, row: np.ndarray, place: FloatArray | None) -> Samples:
         columns = self._columns(row)
         if place is not None:
             peak_mm_h = columns["rain_mm_h"] * self._showers.multiples(row, place)
             columns["rain_mm_h"] = np.minimum(peak_mm_h, QUANTITY["rain_mm_h"].high)  # above any minute on record
             columns["visibility_km"] = self._visibility_km(row, place)
-        return self._filled(columns, start_s, span_s)
+        return columns
 
     def _columns(self, row: np.ndarray) -> Samples:
-        return {name: self.record[name].to_numpy()[row] for name in SENSED}
+        return {name: self._used[name].to_numpy()[row] for name in SENSED}
 
     def _filled(self, columns: Samples, start_s: FloatArray, span_s: FloatArray) -> Samples:
         # Filled last, so that a value which the user assumes stays steady.
@@ -200,6 +227,14 @@ class PreparedWeather:
     def _visibility_km(self, row: np.ndarray, place: FloatArray) -> FloatArray:
         low_km, high_km = self._steps.ends_km(self.record["visibility_km"].to_numpy()[row])
         return low_km + place * (high_km - low_km)
+
+    def _samples_a_row(self) -> np.ndarray:
+        counts = np.ones(len(self.record), np.int16)
+        if self.peaks:
+            counts[self._is_varied()] = SAMPLES_A_ROW
+        if self._mapped:
+            counts[self._mapped.carries] = np.maximum(counts[self._mapped.carries], self._mapped.samples_a_row)
+        return counts
 
     def _is_varied(self) -> np.ndarray:
         is_varied = np.zeros(len(self.record), bool)
@@ -217,7 +252,7 @@ class PreparedWeather:
 
     @cached_property
     def _showers(self) -> Showers:
-        return Showers(self.record)
+        return Showers(self._used)
 
     @cached_property
     def _steps(self) -> Steps:
@@ -226,8 +261,13 @@ class PreparedWeather:
     @cached_property
     def _own_doubts(self) -> list[str]:
         typical = ["a typical year leaves out extremes"] if self.typical_year else []
-        gaps = evidence.gaps_in_bad_weather(self.record, self._usable, "rain_mm_h") if "rain_mm_h" in self.needs else []
+        gaps = evidence.gaps_in_bad_weather(self.record, self._usable, "rain_mm_h") if self._is_gauged else []
         return [*typical, *gaps, *evidence.too_coarse(self.record), *evidence.contradictions(self.record, self.assumed)]
+
+
+def _station_name(record: pd.DataFrame) -> str:
+    known = [str(value) for key in ("station_name", "station") if (value := record.attrs.get(key))]
+    return ", ".join(dict.fromkeys(known))
 
 
 def _cut_at_hours(start_s: FloatArray, duration_s: FloatArray) -> tuple[np.ndarray, FloatArray, FloatArray]:
