@@ -8,6 +8,7 @@ import numpy as np
 from linksel.links import Equipment, Hop, weather_arrays
 from linksel.links.budget import losses_by_distance, snr_after
 from linksel.links.climate import Climate
+from linksel.propagation.p837 import RainClimate
 from linksel.traces.trace import Trace
 from linksel.weather.preparation import PreparedWeather, Samples, WeatherLike
 
@@ -16,11 +17,15 @@ _TIMES = ("start_s", "span_s", "duration_s")
 
 
 def prepare_weather(
-    weather: WeatherLike, equipment: Equipment, assume: Mapping[str, float] | None = None, peaks: bool = True
+    weather: WeatherLike,
+    equipment: Equipment,
+    assume: Mapping[str, float] | None = None,
+    peaks: bool = True,
+    rain: RainClimate | None = None,
 ) -> PreparedWeather:
     """A record as this equipment can be judged on it."""
     needs = {name: link.needs for name, link in equipment.links.items()}
-    return PreparedWeather(weather, needs, equipment.defaults, assume=assume, peaks=peaks)
+    return PreparedWeather(weather, needs, equipment.defaults, assume=assume, peaks=peaks, rain=rain)
 
 
 def model_trace(hop: Hop, samples: Samples, *, allow_for_fades: bool = False) -> Trace:
