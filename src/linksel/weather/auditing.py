@@ -203,7 +203,7 @@ def _coverage_notes(values: dict[str, FloatArray], coverage: dict[str, float]) -
     notes = []
     for name, word in NEEDED.items():
         if np.isnan(values[name]).all():
-            notes.append(f"{word} is not recorded, so links that depend on it get no figure until it is supplied.")
+            notes.append(f"{word} is not recorded, so links that depend on it need it from another source.")
         elif coverage[name] < 90:
             notes.append(f"{word} is known for only {coverage[name]:.0f}% of the time; the rest stays missing.")
     falling = values["rain_mm_h"] + values["snow_mm_h"]
