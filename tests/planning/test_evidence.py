@@ -94,19 +94,6 @@ def test_simulated_minutes_are_not_shown_as_history(year, e_band, tmp_path):
     assert "simulated worst minute" in write_report(result, tmp_path).read_text(encoding="utf-8")
 
 
-def test_the_lowest_visibility_is_a_bound_however_it_is_written():
-    """Under a quarter of a mile is 0.402 km in a METAR's text, and 0 in the archive's own fields."""
-    miles = np.resize([10, 10, 7, 5, 3, 2, 1, 0.5], 240) * 1.609344
-    down_min = []
-    for lowest_km in (0.402, 0.025):
-        record = hours(
-            240, visibility_km=np.where(np.arange(240) % 24 == 3, lowest_km, miles), solar_hour=np.arange(240) % 24
-        )
-        down_min.append(plan(record, 300, equipment="e-band-fso").links["FSO"].down_min_per_year)
-    assert down_min[0] > 0.2 * YEAR_MIN / 24
-    assert down_min[1] == pytest.approx(down_min[0], rel=0.02)
-
-
 def test_availability_against_distance_is_no_staircase():
     record = hours(960, visibility_km=np.resize([0.2, 0.4, 0.6, 0.8, 1.2, 1.6, 10, 10], 960), cn2=0.0)
     steady = load_equipment().only(["FSO"]).changed({"links.FSO.jitter_mrad": 0})

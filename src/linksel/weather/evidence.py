@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from linksel.checks import FloatArray
 from linksel.errors import InputError
 from linksel.plain import HOUR_S, YEAR_MIN
 from linksel.propagation import maps
@@ -13,7 +14,7 @@ from linksel.quantities import DEFAULTED, QUANTITY
 from linksel.site import Site
 from linksel.weather.gaps import time_share
 from linksel.weather.quantities import SECOND, microseconds
-from linksel.weather.visibility import FOGGY_KM, LOWEST_BOUND_KM
+from linksel.weather.visibility import FOGGY_KM, ZERO_KM, Method, step_ends_km
 
 MIN_COVERAGE = 0.5
 MAX_EXCESS_LOST = 0.05  # of the bad weather, beyond the share of time that is left out with it
@@ -25,7 +26,12 @@ WHOLE_MONTH_S = 20 * 86_400
 CLIMATE_FACTOR, CLIMATE_SLACK_MM = 3, 50.0
 """Real spells fall this far short of the climate's mean."""
 UNGAUGED_H = 24
-LONGEST_HIDDEN_S, MAX_HIDDEN_SHARE = 3 * HOUR_S, 0.02
+RARE = 0.003
+"""A pattern that a sound record shows more seldom than this is a doubt."""
+TAIL_DAYS, TAIL_VALUES = 100, 10
+"""The tail of a record's weather holds at least this many days, and this many different readings."""
+MURKIEST_SHARE = 0.05
+"""Of the rows. It stands for fog where the record has less, or has lost it all."""
 MAX_UNTIMED_SHARE = 0.25
 _UNTIMED = ("no rate", "unknown time", "no routine report")  # the audit's reasons for rain that fell but has no row
 
@@ -75,26 +81,91 @@ def left_out(record: pd.DataFrame, known: np.ndarray) -> tuple[list[str], list[s
 
 
 def gaps_in_bad_weather(record: pd.DataFrame, known: np.ndarray, name: str) -> list[str]:
-    """A doubt if the gaps lie beside rain, or fog, far more often than chance would have it, and could hide some."""
-    is_bad = (record[name] > 0 if name == "rain_mm_h" else record[name] < FOGGY_KM).to_numpy()[known]
+    """A doubt if the weather beside the gaps is worse than chance allows."""
+    is_rain = name == "rain_mm_h"
+    values = record[name].to_numpy(float)[known]
+    if not is_rain:
+        values = max(FOGGY_KM, np.nanquantile(np.append(values, 0), MURKIEST_SHARE)) - values
+    severity = np.fmax(values, 0)
     time, duration_s = microseconds(record["time"])[known], record["duration_s"].to_numpy()[known]
-    gap_s = np.diff(time) / SECOND - duration_s[:-1]
-    before = np.flatnonzero(gap_s > duration_s[:-1] / 2)
-    is_beside = is_bad[1:] | is_bad[:-1]
-    found, expected = is_beside[before].sum(), len(before) * is_beside.mean() if len(before) else 0
-    hidden_s = np.minimum(gap_s[before][is_beside[before]], LONGEST_HIDDEN_S).sum()
-    if found <= 2 * expected + 3 * expected**0.5 + 2 or hidden_s <= MAX_HIDDEN_SHARE * duration_s[is_bad].sum():
+    before = np.flatnonzero(np.diff(time) / SECOND > 1.5 * duration_s[:-1])
+    if _chance_of_gaps(severity, before) > RARE:
         return []
-    weather = "rain" if name == "rain_mm_h" else "fog"
-    return [f"{found:,} of the record's {len(before):,} gaps lie beside {weather}, so they may hide the worst of it"]
+    beside, weather = np.count_nonzero(severity[before] + severity[before + 1]), "rain" if is_rain else "fog"
+    found = f"{beside:,} of the record's {len(before):,} gaps lie beside {weather}"
+    return [f"{found}, which is more or worse than chance allows, so they may hide the worst of it"]
 
 
-def hides_fog(record: pd.DataFrame) -> list[str]:
-    """A doubt if visibility piles up on a lowest value that is no fog, as from a stuck sensor or one with a floor."""
+def _chance_of_gaps(severity: FloatArray, before: np.ndarray) -> float:
+    """How seldom gaps at random have such bad weather on one side, or on both, at the level where that is rarest.
+
+    Every level is tried (Berk and Jones, 1979), so a few gaps in storms stand out among many ordinary ones. The sides
+    of a gap are at least independent, and at most as alike as adjacent rows; each count takes its safe bound.
+    """
+    from scipy.special import bdtrc
+
+    sides = severity[before], severity[before + 1]
+    one, both = (np.sort(side[side > 0]) for side in (np.maximum(*sides), np.minimum(*sides)))
+    if not len(one):
+        return 1.0
+    share_one = 1 - (1 - _share_at_least(severity, one)) ** 2
+    share_both = _share_at_least(np.append(np.minimum(severity[:-1], severity[1:]), both), both)
+    return min(bdtrc(np.arange(len(each))[::-1], len(before), each).min(initial=1) for each in (share_one, share_both))
+
+
+def _share_at_least(values: FloatArray, levels: FloatArray) -> FloatArray:
+    bad = np.sort(values[values > 0])
+    return (len(bad) - np.searchsorted(bad, levels)) / len(values)
+
+
+def hides_storms(record: pd.DataFrame) -> list[str]:
+    """A doubt if the heaviest rain stops short, as when the worst rows were capped, zeroed, frozen or taken out."""
+    rain_mm_h = record["rain_mm_h"].to_numpy(float)
+    wet = np.flatnonzero(rain_mm_h > 0)
+    if not len(wet):
+        return []
+    time, rate_mm_h = microseconds(record["time"])[wet], rain_mm_h[wet]
+    tip_mm_h = rate_mm_h.min()  # the gauge's step
+    if _chance_of_end(_worst_by_day(time, rate_mm_h), tip_mm_h) > RARE:
+        return []
+    return [f"the rain often nears {rate_mm_h.max():.3g} mm/h but never passes it, as if the storms had been cut off"]
+
+
+def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
+    """A doubt if visibility stops short of the bottom of its scale, as from a stuck sensor or one with a floor."""
     counts = record["visibility_km"].value_counts().sort_index()
-    if counts.empty or counts.index[0] <= LOWEST_BOUND_KM or counts.iloc[0] <= 24 + 3 * counts.iloc[1:4].sum():
+    values_km = counts.index.to_numpy(float)
+    if counts.empty or step_ends_km(values_km[:1], method)[0][0] < ZERO_KM:
         return []
-    return [f"the visibility is often {counts.index[0]:g} km but never less, as if it could not be measured below that"]
+    is_piled = counts.iloc[0] > 24 + 3 * counts.iloc[1:4].sum()
+    seen = record["visibility_km"].notna().to_numpy()
+    worst = _worst_by_day(microseconds(record["time"])[seen], 1 / record["visibility_km"].to_numpy(float)[seen])
+    if not is_piled and _chance_of_end(worst, np.ptp(1 / values_km[:2])) > RARE:
+        return []
+    return [f"the visibility often nears {values_km[0]:g} km but is never less, as if the fog had been cut off"]
+
+
+def _worst_by_day(time: np.ndarray, severity: FloatArray) -> FloatArray:
+    """Rows of one storm are alike, but days are nearly independent."""
+    day = time // (86_400 * SECOND)
+    return np.maximum.reduceat(severity, np.flatnonzero(np.diff(day, prepend=day[0] - 1)))
+
+
+def _chance_of_end(worst: FloatArray, step: float) -> float:
+    """How seldom an exponential tail has its highest values this close together, beside those that follow them.
+
+    In such a tail the spacings, each times its rank, are alike and independent (Rényi, 1953), so the share that the
+    first few hold has a beta distribution. Real tails are longer still. Readings are rounded to a `step`.
+    """
+    from scipy.special import betainc
+
+    ranked = np.sort(worst)[::-1]
+    top = ranked[ranked >= min(ranked[:TAIL_DAYS][-1], np.unique(worst)[-TAIL_VALUES:][0])]
+    if top[0] == top[-1] or len(top) < 3:
+        return 1.0
+    rank = np.arange(1, len(top))
+    spread = np.cumsum(rank * -np.diff(top)) + rank * step / 2
+    return betainc(rank[:-1], rank[-1] - rank[:-1], spread[:-1] / spread[-1]).min()
 
 
 def too_coarse(record: pd.DataFrame) -> list[str]:

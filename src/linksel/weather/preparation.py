@@ -22,7 +22,7 @@ from linksel.weather.mapped_rain import MappedRain
 from linksel.weather.peaks import Showers, spread_rain
 from linksel.weather.quantities import SECOND, TYPICAL_YEAR, microseconds
 from linksel.weather.reading import as_record
-from linksel.weather.visibility import FOGGY_KM, Steps
+from linksel.weather.visibility import FOGGY_KM, step_ends_km
 
 WeatherLike: TypeAlias = pd.DataFrame | PathLike | Sequence[PathLike]
 Samples: TypeAlias = dict[str, FloatArray]
@@ -35,9 +35,9 @@ SAMPLES_AT_ONCE = 131_072
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 PEAKS_NOTE = (
     "Each interval's rain is spread into simulated one-minute peaks that keep its total, and each reported visibility "
-    "over its step; the lowest visibility is taken as a bound."
+    "over its step; the bottom of the scale is taken as a bound."
 )
-STEPS_NOTE = "Each reported visibility is spread over its step; the lowest visibility is taken as a bound."
+STEPS_NOTE = "Each reported visibility is spread over its step; the bottom of the scale is taken as a bound."
 
 
 def lacks_rain(record: pd.DataFrame, assume: Mapping[str, float] | None = None) -> bool:
@@ -144,6 +144,7 @@ class PreparedWeather:
         """Why outages are likely to be understated, so that the record cannot prove a target at this site."""
         doubts = [*self._gap_doubts, *self._own_doubts]
         if self._is_gauged:
+            doubts += evidence.hides_storms(self.record)
             doubts += evidence.too_dry(self.record, site or self.site)
         if site and self.site and (apart_m := site.distance_m(self.site)) > FARTHEST_STATION_M:
             doubts.append(f"the station is {apart_m / 1000:,.0f} km from the hop")
@@ -155,7 +156,7 @@ class PreparedWeather:
         if "visibility_km" not in self.needs:
             return ()
         return (
-            *evidence.hides_fog(self.record),
+            *evidence.hides_fog(self.record, self._filler.method),
             *evidence.gaps_in_bad_weather(self.record, self._usable, "visibility_km"),
         )
 
@@ -225,7 +226,7 @@ class PreparedWeather:
         return filled | {"start_s": start_s, "span_s": span_s, "duration_s": span_s}
 
     def _visibility_km(self, row: np.ndarray, place: FloatArray) -> FloatArray:
-        low_km, high_km = self._steps.ends_km(self.record["visibility_km"].to_numpy()[row])
+        low_km, high_km = step_ends_km(self.record["visibility_km"].to_numpy()[row], self._filler.method)
         return low_km + place * (high_km - low_km)
 
     def _samples_a_row(self) -> np.ndarray:
@@ -242,7 +243,7 @@ class PreparedWeather:
         if "visibility_km" in self.needs:
             visibility_km = self.record["visibility_km"].to_numpy()
             foggy = np.flatnonzero((visibility_km < FOGGY_KM) & (self._duration_s > 60))
-            low_km, high_km = self._steps.ends_km(visibility_km[foggy])
+            low_km, high_km = step_ends_km(visibility_km[foggy], self._filler.method)
             is_varied[foggy[high_km > 1.02 * low_km]] = True
         return is_varied
 
@@ -253,10 +254,6 @@ class PreparedWeather:
     @cached_property
     def _showers(self) -> Showers:
         return Showers(self._used)
-
-    @cached_property
-    def _steps(self) -> Steps:
-        return Steps(self.record["visibility_km"], self._filler.method)
 
     @cached_property
     def _own_doubts(self) -> list[str]:

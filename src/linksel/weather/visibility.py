@@ -12,13 +12,22 @@ from linksel.weather.quantities import KM_PER_MILE
 Method: TypeAlias = Literal["mor", "asos", "unknown"]
 
 _MILE_STEPS_KM = KM_PER_MILE * np.array([0.25, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4, 5, 6, 7, 8, 9, 10, 15])
-LOWEST_BOUND_KM = 0.5
-"""A record whose lowest value is above this has met no fog, and so has not reached the end of its scale."""
 FOGGY_KM = 2.0
 ZERO_KM = 0.025
 """What the readers give for a report of zero."""
-QUARTER_MILE_KM = 0.25 * KM_PER_MILE
-COARSEST_STEP = 2.1
+_HALF_STEPS_KM = np.diff(_MILE_STEPS_KM) / 2
+_ASOS_FLOOR_KM = 0.41  # a quarter of a mile, however it was rounded
+_SCALES = {
+    # A report, and how far below and above it the truth may lie, in km. Other reports are interpolated.
+    "asos": [
+        (0, 0, 0),
+        (_ASOS_FLOOR_KM, _ASOS_FLOOR_KM, 0),
+        *zip(_MILE_STEPS_KM[1:-2], _HALF_STEPS_KM[:-2], _HALF_STEPS_KM[1:-1], strict=True),
+        (10 * KM_PER_MILE, 0, 0),  # "at least"
+    ],
+    "mor": [(0, 0, 0), (0.1, 0.1, 0), (0.15, 0.05, 0.05), (5, 0.05, 0.05), (10, 0, 0)],  # WMO code table 4377
+    "unknown": [(0, 0, 0), (0.1, 0.1, 0), (0.15, 0.05, 0), (5, 0.05, 0), (10, 0, 0)],  # never clearer than reported
+}
 METHOD_NOTES = {
     "mor": "Visibility is taken as the meteorological optical range, at 5% contrast.",
     "asos": "Visibility is taken as an ASOS station's: at 5.5% contrast by day, and by Allard's law at night.",
@@ -43,30 +52,14 @@ def contrast(visibility_km: FloatArray, method: Method, is_day: np.ndarray) -> F
     return np.where(is_day, 0.055, np.clip(0.00336 * visibility_km / KM_PER_MILE, 1e-5, 0.055))
 
 
-class Steps:
-    """The range of true visibility that each value in a record stands for."""
+def step_ends_km(visibility_km: FloatArray, method: Method) -> tuple[FloatArray, FloatArray]:
+    """The lowest and highest true visibility that each report stands for; NaN where it is missing.
 
-    def __init__(self, visibility_km: pd.Series, method: Method) -> None:
-        counts = visibility_km.value_counts().sort_index()
-        self._values = values = counts.index.to_numpy(float)
-        self._low, self._high = values.copy(), values.copy()
-        if not len(values):
-            return
-        # Values much further apart than any station's steps are not neighbours on its scale.
-        half_gaps = np.where(values[1:] <= COARSEST_STEP * values[:-1], np.diff(values) / 2, np.nan)
-        below, above = np.append(np.nan, half_gaps), np.append(half_gaps, np.nan)
-        self._low -= np.nan_to_num(np.where(np.isnan(below), np.minimum(above, values / 4), below))
-        self._high += np.nan_to_num(above)
-        self._low[-1] = values[-1]  # the top of the scale means "at least"
-        if values[0] <= LOWEST_BOUND_KM:
-            self._low[0], self._high[0] = 0, values[0]
-        if values[0] <= ZERO_KM and len(values) > 1:  # below the first step
-            self._high[0] = min(values[1], QUARTER_MILE_KM)
-        if method == "unknown":  # a sensor that has no steps hardly ever gives a value twice
-            is_reading = (counts.to_numpy() == 1) & (values > ZERO_KM)
-            self._low[is_reading] = self._high[is_reading] = values[is_reading]
-
-    def ends_km(self, visibility_km: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The lowest and highest; NaN where visibility is missing."""
-        place = np.searchsorted(self._values, visibility_km)
-        return np.append(self._low, np.nan)[place], np.append(self._high, np.nan)[place]
+    Both ends rise with the report and depend on no other row, so denser fog never helps. A report at the bottom of the
+    scale, or below it, means "at most".
+    """
+    reported_km, below_km, above_km = np.transpose(_SCALES[method])
+    return (
+        visibility_km - np.interp(visibility_km, reported_km, below_km),
+        visibility_km + np.interp(visibility_km, reported_km, above_km),
+    )
