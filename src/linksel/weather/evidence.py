@@ -121,14 +121,10 @@ def _share_at_least(values: FloatArray, levels: FloatArray) -> FloatArray:
 def hides_storms(record: pd.DataFrame) -> list[str]:
     """A doubt if the heaviest rain stops short, as when the worst rows were capped, zeroed, frozen or taken out."""
     rain_mm_h = record["rain_mm_h"].to_numpy(float)
-    wet = np.flatnonzero(rain_mm_h > 0)
-    if not len(wet):
+    wet_mm_h = rain_mm_h[rain_mm_h > 0]
+    if not len(wet_mm_h) or _chance_of_end(_worst_by_day(record, rain_mm_h), step=wet_mm_h.min()) > RARE:
         return []
-    time, rate_mm_h = microseconds(record["time"])[wet], rain_mm_h[wet]
-    tip_mm_h = rate_mm_h.min()  # the gauge's step
-    if _chance_of_end(_worst_by_day(time, rate_mm_h), tip_mm_h) > RARE:
-        return []
-    return [f"the rain often nears {rate_mm_h.max():.3g} mm/h but never passes it, as if the storms had been cut off"]
+    return [f"the rain often nears {wet_mm_h.max():.3g} mm/h but never passes it, as if the storms had been cut off"]
 
 
 def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
@@ -138,17 +134,17 @@ def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
     if counts.empty or step_ends_km(values_km[:1], method)[0][0] < ZERO_KM:
         return []
     is_piled = counts.iloc[0] > 24 + 3 * counts.iloc[1:4].sum()
-    seen = record["visibility_km"].notna().to_numpy()
-    worst = _worst_by_day(microseconds(record["time"])[seen], 1 / record["visibility_km"].to_numpy(float)[seen])
+    worst = _worst_by_day(record, 1 / record["visibility_km"].to_numpy(float))
     if not is_piled and _chance_of_end(worst, np.ptp(1 / values_km[:2])) > RARE:
         return []
     return [f"the visibility often nears {values_km[0]:g} km but is never less, as if the fog had been cut off"]
 
 
-def _worst_by_day(time: np.ndarray, severity: FloatArray) -> FloatArray:
-    """Rows of one storm are alike, but days are nearly independent."""
-    day = time // (86_400 * SECOND)
-    return np.maximum.reduceat(severity, np.flatnonzero(np.diff(day, prepend=day[0] - 1)))
+def _worst_by_day(record: pd.DataFrame, severity: FloatArray) -> FloatArray:
+    """Rows of one storm are alike, but days are nearly independent. A reading that lasts past midnight counts once."""
+    fresh = np.flatnonzero((severity > 0) & np.append(True, severity[1:] != severity[:-1]))
+    day = microseconds(record["time"])[fresh] // (86_400 * SECOND)
+    return np.maximum.reduceat(severity[fresh], np.flatnonzero(np.diff(day, prepend=day[0] - 1)))
 
 
 def _chance_of_end(worst: FloatArray, step: float) -> float:
