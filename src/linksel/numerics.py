@@ -15,6 +15,7 @@ def last_true(holds: Callable[[Any], Any], low: Any, high: Any, steps: int) -> A
     return low
 
 
-def weighted_sum(weights: np.ndarray, values: Any) -> float:
-    """Their dot product. BLAS would wake its threads for it, which on a busy machine takes a hundred times as long."""
-    return float(np.einsum("i,i", weights, np.asarray(values, float)))
+def weighted_sum(weights: np.ndarray, values: Any) -> Any:
+    """Their dot product along the last axis. BLAS would wake its threads, which on a busy machine is very slow."""
+    total = np.einsum("...i,...i", weights, np.asarray(values, float))
+    return total if np.ndim(total) else float(total)

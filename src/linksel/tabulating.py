@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Each of these has as many decimals as it has nines, since more would be digits that no model supports.
-_AVAILABILITIES = (" availability (%)", "p.530 (%)", "record (%)", "at least (%)", "at most (%)", "predicted (%)")
+_AVAILABILITIES = (
+    " availability (%)",
+    "p.530 (%)",
+    "record (%)",
+    "at least (%)",
+    "at most (%)",
+    "predicted (%)",
+    "worst month (%)",
+)
 
 
 def text_rows(frame: "pd.DataFrame") -> list[list[str]]:

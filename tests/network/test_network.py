@@ -3,10 +3,10 @@ import json
 
 import pandas as pd
 import pytest
+from linksel.planning.assessment import Assessment
 
 from linksel import InputError, load_equipment, plan, plan_network, simulate_weather
 from linksel.files import PRESETS
-from linksel.planning.assessment import Assessment
 
 HOPS = """hop,lat_a,lon_a,lat_b,lon_b,equipment,height_a_m,height_b_m,rate_mbps,target_pct
 001,52.30,4.76,52.305,4.765,radio.toml,,,1000,99.9

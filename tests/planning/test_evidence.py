@@ -7,8 +7,8 @@ from scipy import stats
 
 from linksel import InputError, link_budget, load_equipment, plan, read_weather, simulate_weather, write_report
 from linksel.planning import answer
-from linksel.planning.intervals import down_share_interval
 from linksel.traces import Outages
+from linksel.traces.intervals import down_share_interval
 from linksel.weather import spread_rain
 
 YEAR_MIN = 525_960

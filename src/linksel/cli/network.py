@@ -31,7 +31,7 @@ def network(
         A table with the columns hop, lat_a, lon_a, lat_b, lon_b and equipment. It may also have height_a_m,
         height_b_m, rate_mbps, target_pct and r001_mm_h.
     weather
-        One record for all the hops, in one file or several. Without it, the figures are ITU-R P.530's.
+        One record for all the hops, in one file or several. Without it, each hop has its own climate.
     rate_mbps
         For the rows that state no rate; the equipment's min_rate_mbps unless given.
     target_pct

@@ -26,7 +26,6 @@ def plan(
     r001_mm_h: Annotated[float | None, Parameter(name="--r001-mm-h")] = None,
     rule: str = "highest-capacity",
     peaks: Annotated[bool, Parameter(negative="--no-peaks")] = True,
-    seed: Annotated[int, Parameter(show=False)] = 0,
     out: Path | None = None,
     assumptions: Assumptions | None = None,
     reading: WeatherOptions | None = None,
@@ -37,7 +36,7 @@ def plan(
     Parameters
     ----------
     files
-        One station's weather files, in any known format. With none, the figures are ITU-R P.530's.
+        One station's weather files, in any known format. With none, the site's climate is the weather.
     distance_m
         Length of the hop. Two sites give it too.
     site
@@ -84,18 +83,16 @@ def plan(
         rule=rule,
         assume=(assumptions or Assumptions()).stated(),
         peaks=peaks,
-        seed=seed,
     )
     report = write_report(result, out, inputs=[*files, equipment]) if out else None
     if json:
         print_json(result.summary() | {"answer": list(map(with_flags, planning.answer(result))), "report": report})
         return
     say(*planning.answer(result), between="\n\n")
-    if len(result.levels) > 1 or result.levels[0].standard:
+    if len(result.levels) > 1:
         print_frame(tables.levels(result))
-    if result.assessed:
-        print_frame(result.to_frame())
-        print_frame(tables.modes(result))
+    print_frame(result.to_frame())
+    print_frame(tables.modes(result))
     say(*result.notes, f"Wrote {report}" if report else "Add --out DIR for the full report.")
 
 

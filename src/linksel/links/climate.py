@@ -33,5 +33,8 @@ class Climate(NamedTuple):
         """The share of the year for which multipath exceeds a margin (ITU-R P.530-17, §2.3)."""
         slope_mrad = 1000 * self.rise_m / distance_m
         p0_pct = propagation.multipath_occurrence_pct(frequency_ghz, distance_m, self.factor, self.lower_m, slope_mrad)
-        excess_db = propagation.worst_month_excess_db(distance_m, self.latitude_deg, slope_mrad)
-        return propagation.multipath_outage_pct(p0_pct, margin_db, excess_db) / 100
+        return propagation.multipath_outage_pct(p0_pct, margin_db, self.worst_month_db(distance_m)) / 100
+
+    def worst_month_db(self, distance_m: Any) -> FloatArray:
+        """By how much multipath is commoner in the worst month than over the year."""
+        return propagation.worst_month_excess_db(distance_m, self.latitude_deg, 1000 * self.rise_m / distance_m)

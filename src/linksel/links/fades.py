@@ -16,6 +16,8 @@ from linksel.quantities import QUANTITY
 STEP_DB = 0.1
 _ALL_DEPTHS_DB = STEP_DB * np.arange(-200, 824)  # a negative depth is a moment above the mean power
 DEPTHS_DB: Any = _ALL_DEPTHS_DB[200:]
+MULTIPATH_STEP_DB = 0.5
+MULTIPATH_DEPTHS_DB: Any = np.arange(0, 34, MULTIPATH_STEP_DB)  # deeper, its logarithm is a straight line
 NEGLIGIBLE = 1e-9  # a thirtieth of a second in a year
 CLASSES_PER_DECADE = 20
 _NARROWEST_DB = 0.25
@@ -32,14 +34,20 @@ class Fades:
     table: FloatArray
     table_by_cause: Mapping[str, FloatArray]
     class_of_row: Any = 0
-    clear_air_table: FloatArray | None = None
-    """P.530's multipath. It needs layered air, so its fades do not come on top of the loss in rain."""
+    log_multipath: FloatArray | None = None
+    """The logarithm of P.530's multipath at `MULTIPATH_DEPTHS_DB`, for one hop or in a row for each."""
 
-    def outage(self, margin_db: FloatArray, precipitation_db: Any = 0) -> FloatArray:
-        """The chance in each row that the fade exceeds its margin. With no margin, the link is down throughout."""
+    def outage(self, margin_db: FloatArray, in_clear_air_db: FloatArray | None = None) -> FloatArray:
+        """The chance in each row that the fade exceeds its margin. With no margin, the link is down throughout.
+
+        P.530's multipath needs layered air, so it counts only against the margin that there would be with no rain.
+        """
         chance = self._look_up(self.table, margin_db) if self.table.any() else 0
-        if self.clear_air_table is not None:
-            chance = np.maximum(chance, self._look_up(self.clear_air_table, margin_db + precipitation_db))
+        if self.log_multipath is not None and in_clear_air_db is not None:
+            depths = MULTIPATH_DEPTHS_DB.size
+            firsts = np.arange(0, self.log_multipath.size, depths).reshape(*self.log_multipath.shape[:-1], 1)
+            place = np.fmax(in_clear_air_db * (1 / MULTIPATH_STEP_DB), 0)
+            chance = np.maximum(chance, np.exp(_interpolated(self.log_multipath, firsts, place)))
         return np.where(margin_db < 0, 1.0, chance)
 
     def shares(self, margin_db: FloatArray) -> dict[str, FloatArray]:
@@ -64,10 +72,15 @@ class Fades:
 
     def _look_up(self, table: FloatArray, margin_db: FloatArray) -> FloatArray:
         place = np.fmax(np.fmin(margin_db * (1 / STEP_DB), DEPTHS_DB.size - 2), 0)
-        cell = place.astype(np.intp)
-        place -= cell
-        cell += self.class_of_row * DEPTHS_DB.size
-        return table.take(cell) + place * np.diff(table.ravel()).take(cell)
+        return _interpolated(table, self.class_of_row * DEPTHS_DB.size, place)
+
+
+def _interpolated(table: FloatArray, firsts: Any, place: FloatArray) -> FloatArray:
+    """At a place in each of the rows that begin at `firsts`. Beyond a row's end, its last slope is kept."""
+    cell = np.minimum(place, table.shape[-1] - 2).astype(np.intp)
+    place -= cell
+    cell += firsts
+    return table.take(cell) + place * np.diff(table.ravel()).take(cell)
 
 
 @lru_cache(maxsize=64)
@@ -89,7 +102,7 @@ def turbulence_classes(weather: Mapping[str, FloatArray]) -> tuple[TurbulenceCla
     return classes, (np.cumsum(is_seen) - 1)[key]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def optical_fades(
     distance_m: float,
     wavelength_nm: float,

@@ -88,6 +88,10 @@ class Hop:
         heights_m = np.array([self.sites[0].height_m, self.sites[-1].height_m], float)
         return Climate.at(self.middle.latitude_deg, self.middle.longitude_deg, *heights_m)
 
+    def at(self, site: Site | None) -> "Hop":
+        """The same hop at that site, unless it has a place of its own."""
+        return self if self.sites or site is None else Hop(self.distance_m, self.equipment, sites=[site])
+
     def with_equipment(self, equipment: PathLike | Equipment) -> "Hop":
         """The same path with other links."""
         return Hop(self.distance_m, equipment, sites=self.sites)

@@ -1,6 +1,7 @@
 """A free-space optical link: its settings and its losses."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +14,7 @@ from linksel.links.climate import Climate
 from linksel.links.fades import Fades, optical_fades, turbulence_classes
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within
 
+SHARED_LENGTHS = 1.02
 FOG_MODELS: dict[str, Callable[..., FloatArray]] = {
     "kim": propagation.kim_db_km,
     "kruse": propagation.kruse_db_km,
@@ -81,10 +83,16 @@ class OpticalLink(Terminal):
         classes, class_of_row = turbulence_classes(weather) if self.turbulence == "gamma-gamma" else ((), 0)
         beam = (self.wavelength_nm, self.divergence_mrad or 0, self.aperture_mm or 0, self.jitter_mrad)
 
-        def at(distance_m: float, climate: Climate) -> Fades | None:
+        def at(distance_m: Any, climate: Climate) -> Fades | None:
             if not (classes or self.jitter_mrad):
                 return None
-            return Fades(*optical_fades(distance_m, *beam, classes), class_of_row)
+            if not np.ndim(distance_m):
+                return Fades(*optical_fades(distance_m, *beam, classes), class_of_row)
+            # Many hops share a few tables, since each is worked out for a slightly longer hop.
+            steps, of_hop = np.unique(np.ceil(np.log(distance_m) / np.log(SHARED_LENGTHS)), return_inverse=True)
+            each = [Fades(*optical_fades(SHARED_LENGTHS**step, *beam, classes), np.zeros(1, int)) for step in steps]
+            joined = Fades.joined(each)
+            return replace(joined, class_of_row=joined.class_of_row[of_hop] + class_of_row)
 
         return at
 

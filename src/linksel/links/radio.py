@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, model_validator
 from linksel import propagation
 from linksel.checks import FloatArray
 from linksel.links.climate import Climate
-from linksel.links.fades import DEPTHS_DB, Fades, radio_fades
+from linksel.links.fades import DEPTHS_DB, MULTIPATH_DEPTHS_DB, Fades, radio_fades
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within
 from linksel.propagation.p530 import MULTIPATH_ABOVE_M
 from linksel.quantities import QUANTITY, STANDARD_DAY
@@ -109,11 +109,11 @@ class RadioLink(Terminal):
         return {}
 
     def fades(self, weather: Weather) -> Callable[[float, Climate], Fades | None]:
-        def at(distance_m: float, climate: Climate) -> Fades | None:
-            own, by_p530 = self._own_fades()[None], self.p530_outage(DEPTHS_DB, distance_m, climate)
+        def at(distance_m: Any, climate: Climate) -> Fades | None:
+            own, by_p530 = self._own_fades()[None], self.p530_outage(MULTIPATH_DEPTHS_DB, distance_m, climate)
             if not (own.any() or np.any(by_p530)):
                 return None
-            return Fades(own, {"multipath": own}, clear_air_table=by_p530[None] if np.any(by_p530) else None)
+            return Fades(own, {"multipath": own}, log_multipath=np.log(by_p530 + 1e-100) if np.any(by_p530) else None)
 
         return at
 

@@ -20,8 +20,8 @@ from linksel.monitoring.prediction import ModelledLog
 from linksel.monitoring.results import Check, LinkCheck
 from linksel.numerics import weighted_sum
 from linksel.planning import ModeAvailability
-from linksel.planning.spells import Spells
 from linksel.traces import Trace
+from linksel.traces.spells import Spells
 from linksel.weather.preparation import WeatherLike
 
 DEPTHS_DB = (3, 5, 10, 15, 20, 25, 30, 40)
@@ -103,7 +103,7 @@ def check(
 
 
 def _up_pct(trace: Trace, names: tuple[str, ...], rate_mbps: float) -> float:
-    return 100 - 100 * weighted_sum(trace.duration_s, trace.outages().chance(names, rate_mbps)) / trace.duration_s.sum()
+    return 100 - 100 * trace.share(trace.outages().chance(names, rate_mbps))
 
 
 def _joint_availability_pct(trace: Trace) -> float | None:
@@ -232,7 +232,7 @@ class _CheckedLink:
         row = {"depth_db": depth_db, "measured_pct": 100 * weighted_sum(duration_s, is_deeper) / duration_s.sum()}
         if modelled:
             chance = modelled.outages().below(self._name, self._planned_db - depth_db)
-            row["predicted_pct"] = 100 * weighted_sum(modelled.duration_s, chance) / modelled.duration_s.sum()
+            row["predicted_pct"] = 100 * modelled.share(chance)
         median_min = float(np.median(lengths_s)) / 60 if len(lengths_s) else np.nan
         return row | {"fades": len(lengths_s), "median_min": median_min, "longest_min": lengths_s.max(initial=0) / 60}
 

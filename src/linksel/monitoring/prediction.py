@@ -10,7 +10,7 @@ from linksel.checks import FloatArray
 from linksel.errors import InputError
 from linksel.links import Hop, RadioLink
 from linksel.plain import HOUR_S
-from linksel.planning.from_standard import covered_links
+from linksel.planning.standard import covered_links
 from linksel.planning.views import WORST_MINUTE
 from linksel.quantities import STANDARD_DAY
 from linksel.traces import Trace, model_trace, prepare_weather
@@ -40,9 +40,7 @@ class ModelledLog:
         usual = {name: STANDARD_DAY[name] for name in evidence.lacking(during, MINOR)} if is_microwave else {}
         self.weather = prepare_weather(during, hop.equipment, usual | dict(assume or {}))
         self.links = tuple(name for name in hop.links if not self.weather.missing[name])
-        self._hop = Hop(
-            hop.distance_m, hop.equipment.only(self.links), sites=hop.sites or list(filter(None, [self.weather.site]))
-        )
+        self._hop = hop.at(self.weather.site).with_equipment(hop.equipment.only(self.links))
         self._samples = Trace.joined([model_trace(self._hop, samples) for samples in self.weather.samples()])
         self._rows = model_trace(self._hop, self.weather.rows())
         self._worst = model_trace(self._hop, self.weather.rows(place=WORST_MINUTE))

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 ENDS = ("lon_a", "lat_a", "lon_b", "lat_b")
 COLUMNS = (
-    *("hop", "distance_m", "availability_pct", "verdict", "spare_db", "reserve_db", "reason", "down_min_per_year"),
-    *("record_pct", "standard_pct", "rate_mbps", "target_pct", "equipment", "links", "r001_mm_h", *ENDS),
+    *("hop", "distance_m", "availability_pct", "at_least_pct", "at_most_pct", "verdict", "spare_db", "reason"),
+    *("down_min_per_year", "worst_month_availability_pct", "best_case", "record_pct", "climate_pct", "standard_pct"),
+    *("rate_mbps", "target_pct", "equipment", "links", "r001_mm_h", *ENDS),
 )
 DRAWN_AS_LINES = 2000
 
@@ -27,10 +28,10 @@ class NetworkPlan(Result):
     """The result of `plan_network`."""
 
     hops: pd.DataFrame
-    """A row for each hop, in the table's order, with the columns `COLUMNS`. Its figures are as in a plan, for the
-    `links` that have one. With a record they are the worse of the record's and the standard's."""
-    basis: Literal["record", "standard"]
-    """Whether a weather record was used, or the standard alone."""
+    """A row for each hop, in the table's order, with the columns `COLUMNS`. Its figures are those of a plan's
+    service level, for the `links` that they count. `at_least_pct` and `at_most_pct` are the interval."""
+    basis: Literal["record", "climate"]
+    """Whether a weather record was used, or the climate alone."""
     notes: tuple[str, ...]
     """What was assumed."""
     files: tuple[Path, ...]
@@ -59,13 +60,15 @@ class NetworkPlan(Result):
             "Hop": hops["hop"],
             "Verdict": hops["verdict"],
             "Spare (dB)": np.floor(hops["spare_db"] * 10) / 10,
-            "Wet reserve (dB)": hops["reserve_db"].round(1),
             "Length (m)": hops["distance_m"].round(),
             "Rate (Mbit/s)": hops["rate_mbps"],
             "Target": hops["target_pct"].map("{:.10g}%".format),
             "Availability (%)": hops["availability_pct"],
+            "At least (%)": hops["at_least_pct"],
+            "Worst month (%)": hops["worst_month_availability_pct"],
+            "By P.530 (%)": hops["standard_pct"],
             "Down (min a year)": hops["down_min_per_year"].map(rounded, na_action="ignore"),
-            "Links": hops["links"],
+            "Links": hops["links"] + np.where(hops["best_case"], " (at best)", ""),
             "Reason": hops["reason"],
         }
         return pd.DataFrame(columns).reset_index(drop=True)
@@ -100,4 +103,9 @@ class NetworkPlan(Result):
 
     def summary(self) -> dict[str, Any]:
         """As in `results.json`."""
-        return {"basis": self.basis, "hops": self.hops, "notes": self.notes}
+        interval_pct = self.hops[["at_least_pct", "at_most_pct"]].to_numpy().tolist()
+        return {
+            "basis": self.basis,
+            "hops": self.hops.assign(availability_interval_pct=interval_pct),
+            "notes": self.notes,
+        }

@@ -46,7 +46,7 @@ def availability_by_distance(plan: "Plan", axes: Axes) -> None:
     axes.set_yticks(range(top + 1), [f"{100 - 10.0 ** (2 - nines):.10g}" for nines in range(top + 1)])
     axes.set(xlabel="Distance (m)", ylabel="Availability (%)", ylim=(-0.1, top + 0.1))
     axes.grid()
-    legend_above(axes, lines, [each.name for each in shown])
+    legend_above(axes, lines, [each.name + " (at best)" * each.best_case for each in shown])
 
 
 def outage_maps_size_in(plan: "Plan") -> tuple[float, float]:

@@ -1,99 +1,69 @@
-"""A hop's figures from a weather record."""
+"""The time down of a hop in a weather record, sample by sample, so that links fail together as the weather says."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from linksel.checks import FloatArray
-from linksel.links import Equipment, Hop
+from linksel.links import Equipment
+from linksel.links.climate import Climate
 from linksel.numerics import weighted_sum
-from linksel.plain import HOUR_S, listed
-from linksel.planning.assessment import Assessment, Names
-from linksel.planning.from_standard import covered_links
-from linksel.planning.intervals import blocks_of, down_share_interval
-from linksel.planning.reach import crossing_m, distance_grid_m, reach_m
-from linksel.planning.results import Availability
+from linksel.plain import HOUR_S
+from linksel.planning.throughput import Throughput
+from linksel.propagation.p837 import RainClimate
 from linksel.quantities import DEFAULTED
-from linksel.traces import Trace, prepare_weather, trace_by_distance
+from linksel.traces import (
+    Names,
+    Spells,
+    TimeDown,
+    Trace,
+    blocks_of,
+    down_share_interval,
+    prepare_weather,
+    thinned,
+    trace_by_distance,
+)
+from linksel.traces.intervals import UNSEEN_OUTAGES
 from linksel.weather import evidence
 from linksel.weather.preparation import WeatherLike
 
+SAMPLE_SIZE, MAX_SAMPLES_HELD = 16_000, 10
+LEAST_SEASON_SHARE = 0.5
 # What is tried in place of an assumed value, to see whether that value decides the verdict.
 HARSH = {"rain_mm_h": 100.0, "visibility_km": 0.02, "humidity_pct": 100.0, "temperature_c": 40.0}
 MILD = {"rain_mm_h": 0.0, "visibility_km": 50.0, "humidity_pct": 20.0, "temperature_c": 0.0}
-MOST_HEAVIER_RAIN = 1.5
 
 
-class RecordBasis:
+class RecordedWeather:
     """Equipment in one record's weather, for any hop. With `reused`, the weather's losses are kept for the next hop."""
 
     def __init__(
-        self, weather: WeatherLike, equipment: Equipment, assume: Mapping[str, float] | None, peaks: bool, reused: bool
+        self,
+        weather: WeatherLike,
+        equipment: Equipment,
+        assume: Mapping[str, float] | None,
+        rain: RainClimate | None,
+        peaks: bool = True,
+        reused: bool = False,
     ) -> None:
-        self.weather, self._reused = prepare_weather(weather, equipment, assume, peaks), reused
+        self.weather, self._rain, self._reused = prepare_weather(weather, equipment, assume, peaks, rain), rain, reused
         self.equipment = equipment.only(name for name in equipment.links if not self.weather.missing[name])
         """Without the links that the record cannot judge."""
-        self._other_basis = cache(self._with_other_values)
-        self.doubts = cache(self.weather.doubts)
 
-    def microwave(self, names: Names) -> Names:
-        """Those of the links that P.530 covers. Fog hardly stops them, and the standard checks their rain."""
-        return tuple(name for name in names if name in covered_links(self.equipment))
+    def traces(self, distance_m: float, multipath: Climate) -> Iterable[Trace]:
+        """The hop's trace, in consecutive pieces."""
+        return (at(distance_m, multipath) for at in (self._kept if self._reused else self._by_distance()))
 
-    def placed(self, hop: Hop) -> Hop:
-        """A hop with no place of its own is taken to be at the station."""
-        sites = hop.sites or filter(None, [self.weather.site])
-        return Hop(hop.distance_m, self.equipment, sites=list(sites))
-
-    def assess(
-        self, hop: Hop, link_sets: Sequence[Names], rates_mbps: Sequence[float] = (), rule: str | None = None
-    ) -> Assessment:
-        pieces = (at(hop.distance_m, hop.climate) for at in (self._kept if self._reused else self._by_distance()))
-        link_sets = list(filter(None, dict.fromkeys([*link_sets, *map(self.microwave, link_sets)])))
-        return Assessment(pieces, link_sets, rates_mbps, rule, self.weather.step_s)
-
-    def qualified(
-        self,
-        hop: Hop,
-        assessment: Assessment,
-        figures: Sequence[Availability],
-        level: tuple[float, float],
-        r001_mm_h: float | None,
-    ) -> list[Availability]:
-        """The figures with the verdicts that the evidence supports, at a level's rate and target."""
-        rate_mbps, target_pct = level
-
-        def doubts_of(names: Names) -> list[str]:
-            doubts, sturdy = list(self.doubts(hop.middle)), self.microwave(names)
-            if sturdy == names or (
-                sturdy and assessment.availability(sturdy, target_pct, rate_mbps, False).verdict == "meets"
-            ):
-                return doubts
-            return [*doubts, *self.weather.fog_doubts, *_milder_than(assessment.sample, r001_mm_h)]
-
-        figures = [
-            each.unproven(listed(doubts)) if each.verdict != "misses" and (doubts := doubts_of(each.links)) else each
-            for each in figures
-        ]
-        for verdict, is_harsh in (("meets", True), ("misses", False)):
-            if self.weather.assumed and (sets := [each.links for each in figures if each.verdict == verdict]):
-                other = self._other_basis(is_harsh).assess(hop, sets, [rate_mbps])
-                moved = {
-                    names
-                    for names in sets
-                    if other.availability(names, target_pct, rate_mbps, False).verdict != verdict
-                }
-                reason = f"that rests on the assumed {listed(list(self.weather.assumed))}"
-                figures = [each.unproven(reason) if each.links in moved else each for each in figures]
-        return list(figures)
-
-    def _with_other_values(self, is_harsh: bool) -> "RecordBasis":
-        """The record alone where it has enough of an assumed quantity, and otherwise with an extreme value."""
-        record, assumed = self.weather.record, set(self.weather.assumed) - set(DEFAULTED)
-        values = {name: (HARSH if is_harsh else MILD)[name] for name in evidence.lacking(record, assumed)}
-        return RecordBasis(record, self.equipment, values, self.weather.peaks, self._reused)
+    @cached_property
+    def extremes(self) -> list["RecordedWeather"]:
+        """The same with harsh and with mild values for what is assumed, unless the record has enough of its own."""
+        record, peaks = self.weather.record, self.weather.peaks
+        lacking = evidence.lacking(record, set(self.weather.assumed) - set(DEFAULTED))
+        values = [{name: each[name] for name in lacking} for each in (HARSH, MILD)]
+        return [RecordedWeather(record, self.equipment, each, self._rain, peaks, self._reused) for each in values]
 
     def _by_distance(self) -> Iterable[Callable[..., Trace]]:
         return (trace_by_distance(self.equipment, samples) for samples in self.weather.samples())
@@ -103,44 +73,103 @@ class RecordBasis:
         return list(self._by_distance())
 
 
-def _milder_than(sample: Trace, r001_mm_h: float | None) -> list[str]:
-    """A doubt if the record's heavy rain falls far short of the site's."""
-    if r001_mm_h is None or not r001_mm_h > 0:
-        return []
-    own_mm_h = np.quantile(sample.weather["rain_mm_h"], 0.9999, weights=sample.duration_s, method="inverted_cdf")
-    if not r001_mm_h > MOST_HEAVIER_RAIN * own_mm_h:
-        return []
-    return [f"the record's rain of 0.01% of the time is {own_mm_h:.0f} mm/h, where the site's is {r001_mm_h:.0f}"]
+class RecordBasis:
+    """Counts some sets of links at some rates, piece by piece. With a `rule`, also their spells, modes and traffic."""
 
+    def __init__(
+        self,
+        recorded: RecordedWeather,
+        distance_m: float,
+        multipath: Climate,
+        link_sets: Sequence[Names],
+        rates_mbps: Sequence[float],
+        rule: str | None = None,
+    ) -> None:
+        self.weather, self._multipath, equipment = recorded.weather, multipath, recorded.equipment
+        self._hourly: dict[Any, list[Any]] = defaultdict(list)
+        self._down_s: dict[tuple[Names, float], float] = defaultdict(float)
+        self.spells = {names: Spells() for names in link_sets if rule}
+        self.traffic = {names: Throughput(equipment, names, rule) for names in link_sets if rule}
+        by_hour = [(names, rate_mbps) for names in link_sets for rate_mbps in dict.fromkeys(rates_mbps)]
+        modes: Any = [
+            ((name,), mode.rate_mbps) for name, own in equipment.links.items() for mode in own.modes(rates_mbps[0])
+        ]
+        samples: list[Trace] = []
+        for trace in recorded.traces(distance_m, multipath):
+            self._count(trace, by_hour, set(modes if rule else ()) - set(by_hour))
+            samples.append(thinned(trace, SAMPLE_SIZE))
+            if len(samples) == MAX_SAMPLES_HELD:
+                samples = [thinned(Trace.joined(samples), 2 * SAMPLE_SIZE)]
+        self.sample = thinned(Trace.joined(samples), SAMPLE_SIZE) if len(samples) > 1 else samples[0]
+        """Stands for the whole trace wherever a search must visit it many times."""
+        self.hour, self.time_s = (np.concatenate(self._hourly[key]) for key in ("hour", "time"))
+        self.total_s = float(self.time_s.sum())
+        self.month = self.hour.astype("datetime64[h]").astype("datetime64[M]").astype(np.int64)
+        self._season_s = np.bincount(self.month % 12, self.time_s, 12)
+        self.months_missing = int((self._season_s < max(48 * HOUR_S, self.total_s / 12 * LEAST_SEASON_SHARE)).sum())
+        """Months of the year of which the trace has under two days, or under half of their share."""
+        self.unseen = UNSEEN_OUTAGES * self.weather.step_s / self.total_s
+        """The share of time down that a record of this length may never have met."""
 
-def with_reach(
-    hop: Hop, sample: Trace, figures: Sequence[Availability], target_pct: float
-) -> tuple[list[Availability], dict[str, FloatArray]]:
-    """The figures with each set's reach, and each set's availability on the grid of distances."""
-    times = {"start_s": sample.start_s, "span_s": sample.span_s, "duration_s": sample.duration_s}
-    trace_at, rate_mbps = (
-        trace_by_distance(sample.equipment, {**sample.weather, **times}),
-        sample.equipment.min_rate_mbps,
-    )
-    block, grid_m = blocks_of((sample.start_s // HOUR_S).astype(np.int64)), distance_grid_m(hop.distance_m)
-    firsts = np.flatnonzero(np.diff(block, prepend=-1))
-    time_s = np.add.reduceat(sample.duration_s, firsts)
-    down_s = np.tile(time_s, (len(figures), len(grid_m), 1))
-    for at, distance_m in enumerate(grid_m):
-        outages = trace_at(distance_m, hop.climate).outages()
-        for own_s, each in zip(down_s, figures, strict=True):
-            own_s[at] = np.add.reduceat(sample.duration_s * outages.chance(each.links, rate_mbps), firsts)
-        if (down_s[:, at] >= time_s).all():
-            break
+    def hourly_down_s(self, names: Names, rate_mbps: float) -> FloatArray:
+        """In each of `hour`."""
+        return np.concatenate(self._hourly[names, rate_mbps])
 
-    def reached(each: Availability, own_s: FloatArray) -> Availability:
-        def down_at(distance_m: float) -> float:
-            chance = trace_at(distance_m, hop.climate, each.links).outages().chance(each.links, rate_mbps)
-            return weighted_sum(sample.duration_s, chance) / time_s.sum()
+    def share(self, names: Names, rate_mbps: float) -> float:
+        return min(self._down_s[names, rate_mbps] / self.total_s, 1)
 
-        longest_m = reach_m(grid_m, own_s.sum(axis=1) / time_s.sum(), down_at, target_pct)
-        far_m, near_m = (crossing_m(grid_m, down, target_pct) for down in down_share_interval(own_s, time_s))
-        return replace(each, reach_m=longest_m, reach_interval_m=(min(near_m, longest_m), max(far_m, longest_m)))
+    def time_down(self, names: Names, rate_mbps: float) -> TimeDown:
+        down_s, share = self.hourly_down_s(names, rate_mbps), self.share(names, rate_mbps)
+        by_block: Any = [np.bincount(self._block, seconds) for seconds in (down_s, self.time_s)]
+        least, most = down_share_interval(*by_block)
+        if share and not self.months_missing:  # the stormy months may be the ones that the trace has less of
+            most *= max(float(np.mean(np.bincount(self.month % 12, down_s, 12) / self._season_s)) / share, 1)
+        multipath = min(self.sample.multipath_share(names, rate_mbps), share)
+        return TimeDown(share, multipath, min(least, share), max(most, share + self.unseen))
 
-    curves = {each.name: 100 - 100 * own.sum(axis=1) / time_s.sum() for each, own in zip(figures, down_s, strict=True)}
-    return list(map(reached, figures, down_s)), curves
+    def share_at(self, distance_m: float, names: Names, rate_mbps: float) -> float:
+        trace = self._sample_at(distance_m, self._multipath, names)
+        return trace.share(trace.outages().chance(names, rate_mbps))
+
+    def by_distance(self, grid_m: np.ndarray, link_sets: Sequence[Names], rate_mbps: float) -> dict[Names, TimeDown]:
+        duration_s, block = self.sample.duration_s, blocks_of((self.sample.start_s // HOUR_S).astype(np.int64))
+        firsts = np.flatnonzero(np.diff(block, prepend=-1))
+        time_s = np.add.reduceat(duration_s, firsts)
+        down_s, multipath = np.tile(time_s, (len(link_sets), len(grid_m), 1)), np.zeros((len(link_sets), len(grid_m)))
+        for at, distance_m in enumerate(grid_m):
+            trace = self._sample_at(distance_m, self._multipath)
+            outages = trace.outages()
+            down_s[:, at] = [
+                np.add.reduceat(duration_s * outages.chance(each, rate_mbps), firsts) for each in link_sets
+            ]
+            multipath[:, at] = [trace.multipath_share(names, rate_mbps) for names in link_sets]
+            if (down_s[:, at] >= time_s).all():
+                break
+        share, (least, most) = down_s.sum(axis=-1) / time_s.sum(), down_share_interval(down_s, time_s)
+        by_set = map(TimeDown, share, multipath, np.minimum(least, share), np.maximum(most, share + self.unseen))
+        return dict(zip(link_sets, by_set, strict=True))
+
+    def _count(self, trace: Trace, by_hour: list[tuple[Names, float]], in_all: set[tuple[Names, float]]) -> None:
+        hour, outages = (trace.start_s // HOUR_S).astype(np.int64), trace.outages()
+        firsts = np.flatnonzero(np.diff(hour, prepend=hour[0] - 1))
+        self._hourly["hour"].append(hour[firsts])
+        self._hourly["time"].append(np.add.reduceat(trace.duration_s, firsts))
+        for key in by_hour:
+            self._hourly[key].append(np.add.reduceat(trace.duration_s * outages.chance(*key), firsts))
+            self._down_s[key] += float(self._hourly[key][-1].sum())
+        for key in in_all:
+            self._down_s[key] += weighted_sum(trace.duration_s, outages.chance(*key))
+        if self.traffic:
+            budget, in_weather = trace.budget(), trace.outages(with_fades=False)
+            for names, traffic in self.traffic.items():
+                self.spells[names].add(trace, in_weather.chance(names, trace.equipment.min_rate_mbps))
+                traffic.add(budget, trace.duration_s)
+
+    @cached_property
+    def _block(self) -> np.ndarray:
+        return blocks_of(self.hour)
+
+    @cached_property
+    def _sample_at(self) -> Callable[..., Trace]:
+        times = {name: getattr(self.sample, name) for name in ("start_s", "span_s", "duration_s")}
+        return trace_by_distance(self.sample.equipment, {**self.sample.weather, **times})

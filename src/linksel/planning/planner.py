@@ -1,29 +1,27 @@
 """`plan`: from a hop, and a weather record or a climate, to the figures of every link and combination."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from linksel.checks import require_within
-from linksel.errors import InputError
+from linksel.errors import InputError, missing_extra
 from linksel.files import PathLike
 from linksel.links import Equipment, Hop
-from linksel.links.budget import clear_air_snr_db
 from linksel.links.hop import SiteLike, as_hop
 from linksel.links.rules import require_rule
 from linksel.plain import HOUR_S
-from linksel.planning import advice, views, wording
-from linksel.planning.assessment import Names
-from linksel.planning.from_record import RecordBasis, with_reach
-from linksel.planning.from_standard import StandardBasis, covered_links, rainy_temperature_c
+from linksel.planning import details, views, wording
+from linksel.planning.from_record import RecordBasis, RecordedWeather
+from linksel.planning.judge import Judge
+from linksel.planning.paths import paths_of
 from linksel.planning.reach import distance_grid_m
-from linksel.planning.results import Availability, LinkSets, Plan, Views
-from linksel.propagation import maps, p530
-from linksel.quantities import DEFAULTED, checked
-from linksel.weather.preparation import WeatherLike
+from linksel.planning.results import Availability, Level, LinkSets, Plan, Views
+from linksel.quantities import checked
+from linksel.traces import Names
+from linksel.weather import as_record
+from linksel.weather.preparation import WeatherLike, station_of
 
 EVERY_COMBINATION_UP_TO = 6
 MAX_LEVELS = 16
@@ -34,7 +32,7 @@ Levels = list[tuple[float, float]]
 
 def plan(
     weather: WeatherLike | Hop | None = None,
-    distance_m: float | Hop | None = None,
+    distance_m: float | Hop | WeatherLike | None = None,
     *,
     site: SiteLike | Sequence[SiteLike] | None = None,
     equipment: PathLike | Equipment | None = None,
@@ -45,17 +43,16 @@ def plan(
     rule: str = "highest-capacity",
     assume: Mapping[str, float] | None = None,
     peaks: bool = True,
-    seed: int = 0,
 ) -> Plan:
     """Work out the availability, throughput and reach of a hop, for each link and each combination.
 
-    With a weather record, the figures come from the link budget in that weather. With only a site or a rain rate,
-    they are those of ITU-R P.530-17 and P.837-7. With both, the plan has both, and its verdicts follow the worse.
+    The figures come from the link budget: in the weather record if there is one, and otherwise in the climate of the
+    site. Where the place is known, its climate checks the record, and the figures of ITU-R P.530-17 stand beside ours.
 
     Parameters
     ----------
     weather
-        A record from `read_weather`, or the paths to read. Without one, a `Hop` may stand here.
+        A record from `read_weather`, or the paths to read. A `Hop` may stand here, and the record after it.
     distance_m
         The hop's length, or a `Hop`. Two sites give it too.
     site
@@ -74,8 +71,6 @@ def plan(
         Values for what the record lacks, such as `{"visibility_km": 10}`.
     peaks
         Whether rain varies within its interval, and visibility within its reported step.
-    seed
-        Has no effect: the peaks are integrated, not drawn.
 
     Returns
     -------
@@ -87,31 +82,51 @@ def plan(
     >>> result.links["radio"].verdict
     'misses'
     """
-    if isinstance(weather, Hop):
-        weather, distance_m = None, weather
-    hop = as_hop(distance_m, equipment, site)
-    require_within(seed, 0, np.inf, "seed")
+    given: Any = (distance_m, weather) if isinstance(weather, Hop) else (weather, distance_m)
+    hop, record = as_hop(given[1], equipment, site), None if given[0] is None else as_record(given[0])
     require_rule(rule)
     wanted = _levels(hop.equipment, rate_mbps, target_pct, levels)
-    hop = hop.with_equipment(hop.equipment.at_rate(wanted[0][0]))
-    r001_mm_h, notes = _rain_rate_mm_h(hop, r001_mm_h, weather is not None)
-    standard = None if r001_mm_h is None else _standard_basis(hop, r001_mm_h)
-    shared: dict[str, Any] = {"hop": hop, "target_pct": wanted[0][1], "rule": rule, "r001_mm_h": r001_mm_h}
-    if weather is not None:
-        record = RecordBasis(weather, hop.equipment, assume, peaks, reused=False)
-        return _from_record(record, standard, wanted, shared, notes)
+    (rate_mbps, target_pct), hop = wanted[0], hop.with_equipment(hop.equipment.at_rate(wanted[0][0]))
+
+    station = None if record is None else station_of(record)
+    paths = paths_of(hop, station, r001_mm_h)
+    if record is None:
+        require_climate(paths.climate is not None, bool(hop.sites), assume)
+    recorded = None if record is None else RecordedWeather(record, hop.equipment, assume, paths.rain, peaks)
+    missing = recorded.weather.missing if recorded else dict.fromkeys(hop.links, ())
+    every_set = _link_sets(hop.links, tuple(name for name in hop.links if not missing[name]))
+    link_sets = [names for names in every_set if not any(missing[name] for name in names)]
+
+    judge = Judge(hop.equipment, paths, recorded, link_sets, [rate for rate, _ in wanted], rule)
+    figures, curves = details.in_full(judge, link_sets, target_pct, rule)
+    lacking = [
+        Availability(names, tuple(dict.fromkeys(sum((missing[name] for name in names), ())))) for names in every_set
+    ]
+    sets = _as_sets([*({each.links: each for each in [*lacking, *figures]}).values()])
+    return Plan(
+        **vars(sets),
+        basis="record" if recorded else "climate",
+        hop=hop,
+        target_pct=target_pct,
+        rule=rule,
+        levels=tuple(_level(judge, *each) for each in wanted),
+        standard=_by_standard(judge, rate_mbps, target_pct),
+        r001_mm_h=float(paths.climate.r001_mm_h) if paths.climate else None,
+        doubts=judge.doubts,
+        notes=wording.notes(hop, judge, station, r001_mm_h is not None),
+        views=Views(distance_grid_m(hop.distance_m), curves, **views.of_record(hop, judge, figures, rule)),
+        **(_about(judge.record, target_pct) if judge.record else {}),
+    )
+
+
+def require_climate(has_climate: bool, has_place: bool, assume: Mapping[str, float] | None) -> None:
+    """What a plan with no record needs."""
+    if not has_climate and has_place:
+        raise missing_extra("itur", "climate")
+    if not has_climate:
+        raise InputError("a plan needs weather or a climate. Give a weather record, `site` or `r001_mm_h`.")
     if assume:
         raise InputError("`assume` fills the gaps in a weather record, and none is given")
-    sets, curves = _standard_sets(hop, standard, wanted[0][1])
-    names = standard.equipment.names if standard else ()
-    judged = [standard.availability(names, target, rate) if standard else None for rate, target in wanted]
-    return Plan(
-        **vars(sets) | shared,
-        basis="standard",
-        levels=tuple(advice.level(*each, None, own, len(hop.links)) for each, own in zip(wanted, judged, strict=True)),
-        notes=(*notes, *wording.multipath_note(hop)),
-        views=Views(distance_grid_m(hop.distance_m), curves),
-    )
 
 
 def _levels(equipment: Equipment, rate_mbps: float | None, target_pct: float | None, levels: Sequence[Any]) -> Levels:
@@ -127,110 +142,45 @@ def _levels(equipment: Equipment, rate_mbps: float | None, target_pct: float | N
     )
 
 
-def _rain_rate_mm_h(hop: Hop, typed_mm_h: float | None, has_record: bool) -> tuple[float | None, list[str]]:
-    """The rate that the standard's figures rest on, and a note on it. None if there are to be no such figures."""
-    if typed_mm_h is None and hop.middle is None:
-        if has_record:
-            return None, []
-        raise InputError("a plan needs weather or a climate. Give a weather record, `site` or `r001_mm_h`.")
-    if hop.distance_m > p530.RAIN_UP_TO_M:
-        if has_record:
-            return None, ["P.530's rain method ends at 60 km, so there are no figures by the standard."]
-        raise InputError("P.530's rain method ends at 60 km; a longer hop needs a weather record")
-    if typed_mm_h is not None:
-        rate_mm_h, origin = float(checked(typed_mm_h, "r001_mm_h")), "as given"
-    elif hop.middle and (maps.has_maps() or not has_record):
-        rate_mm_h = float(maps.rain_rate_001_mm_h(hop.middle.latitude_deg, hop.middle.longitude_deg))
-        origin = "by the map of ITU-R P.837-7"
-    else:
-        return None, ["The climate maps are not installed, so there are no figures by the standard."]
-    return rate_mm_h, [f"The rain rate that is exceeded for 0.01% of a year is {rate_mm_h:.3g} mm/h, {origin}."]
-
-
-def _standard_basis(hop: Hop, r001_mm_h: float) -> StandardBasis | None:
-    if not covered_links(hop.equipment):
-        return None
-    place = (hop.middle.latitude_deg, hop.middle.longitude_deg) if hop.middle else (None, None)
-    return StandardBasis(hop.equipment, hop.distance_m, r001_mm_h, hop.climate, rainy_temperature_c(*place))
-
-
-def _standard_sets(hop: Hop, standard: StandardBasis | None, target_pct: float) -> tuple[LinkSets, dict[str, Any]]:
-    covered, figures, curves = standard.equipment.names if standard else (), [], {}
-    for names in _link_sets(hop.links, covered):
-        if standard and set(names) <= set(covered):
-            each, curves[" + ".join(names)] = standard.in_full(names, target_pct)
-            figures.append(each)
-    needs = {name: [item for item in link.needs if item not in DEFAULTED] for name, link in hop.equipment.links.items()}
-    return _as_sets(
-        hop, figures, {name: () if name in covered else needs[name] or ["weather"] for name in needs}
-    ), curves
-
-
-def _from_record(
-    record: RecordBasis, standard: StandardBasis | None, wanted: Levels, shared: dict[str, Any], notes: list[str]
-) -> Plan:
-    weather, usable, (rate_mbps, target_pct) = record.weather, record.equipment.names, wanted[0]
-    hop, covered = record.placed(shared["hop"]), standard.equipment.names if standard else ()
-    link_sets = [names for names in _link_sets(shared["hop"].links, usable) if set(names) <= set(usable)]
-    assessment = record.assess(hop, link_sets, [rate for rate, _ in wanted], shared["rule"])
-
-    def advised(figures: list[Availability], rate: float, target: float) -> list[Availability]:
-        verdicts = []
-        for each in record.qualified(hop, assessment, figures, (rate, target), shared["r001_mm_h"]):
-            if standard and (names := record.microwave(each.links)):
-                same_links = each if names == each.links else assessment.availability(names, target, rate, False)
-                each = advice.worse_of(each, standard.availability(names, target, rate), same_links, target)
-            verdicts.append(each)
-        return verdicts
-
-    clear_db = clear_air_snr_db(record.equipment, hop.distance_m)
-    figures = advised([assessment.in_full(names, target_pct) for names in link_sets], rate_mbps, target_pct)
-    figures = [
-        replace(each, modes=assessment.modes(each.name, float(clear_db[each.name]))) if len(each.links) == 1 else each
-        for each in figures
-    ]
-    figures, curves = with_reach(hop, assessment.sample, figures, target_pct)
-    levels = []
-    for rate, target in wanted:
-        [own] = advised([assessment.availability(usable, target, rate)], rate, target)
-        by_standard = standard.availability(covered, target, rate) if standard else None
-        levels.append(advice.level(rate, target, own, by_standard, len(shared["hop"].links)))
-    hours, hours_needed = assessment.total_s / HOUR_S, assessment.hours_needed(target_pct)
-    return Plan(
-        **vars(_as_sets(shared["hop"], figures, weather.missing)) | shared,
-        basis="record",
-        levels=tuple(levels),
-        standard=_standard_sets(shared["hop"], standard, target_pct)[0] if shared["r001_mm_h"] is not None else None,
-        station=str(weather.site or weather.station or "") or None,
-        start=weather.period[0],
-        end=weather.period[1],
-        hours=round(hours, 6),
-        hours_needed=hours_needed,
-        too_short=round(hours, 6) < hours_needed or assessment.months_missing > 0,
-        months_missing=assessment.months_missing,
-        doubts=record.doubts(hop.middle),
-        synthetic=weather.synthetic,
-        typical_year=weather.typical_year,
-        assumed=weather.assumed,
-        notes=(
-            *weather.notes,
-            *notes,
-            *wording.multipath_note(hop),
-            *wording.station_note(shared["hop"], weather.site),
-        ),
-        views=views.of_record(hop, weather, assessment, figures, curves, shared["rule"]),
+def _level(judge: Judge, rate_mbps: float, target_pct: float) -> Level:
+    figures = judge.of_hop(rate_mbps, target_pct)
+    climate_pct = figures.pop("climate_pct")
+    return Level.of(
+        **figures,
+        rate_mbps=rate_mbps,
+        target_pct=target_pct,
+        record=judge.record and Availability.of(**figures),
+        climate_pct=climate_pct,
+        standard=details.by_standard(judge, judge.equipment.names, rate_mbps, target_pct),
     )
 
 
-def _as_sets(hop: Hop, figures: list[Availability], missing: Mapping[str, Sequence[str]]) -> LinkSets:
-    """Those figures, and an entry that says what is missing for each other set."""
-    known = {each.links: each for each in figures}
-    every = [
-        known.get(names) or Availability(names, tuple(dict.fromkeys(item for name in names for item in missing[name])))
-        for names in _link_sets(hop.links, tuple(name for name in hop.links if not missing[name]))
-    ]
-    singles = {each.name: each for each in every if len(each.links) == 1}
-    return LinkSets(every[-1], singles, tuple(each for each in every if len(each.links) > 1))
+def _by_standard(judge: Judge, rate_mbps: float, target_pct: float) -> LinkSets | None:
+    covered = judge.microwaves(judge.equipment.names)
+    figures = [details.by_standard(judge, names, rate_mbps, target_pct) for names in _link_sets(covered, covered)]
+    return _as_sets(list(filter(None, figures))) if any(figures) else None
+
+
+def _about(record: RecordBasis, target_pct: float) -> dict[str, Any]:
+    weather, hours = record.weather, round(record.total_s / HOUR_S, 6)
+    hours_needed = round(record.unseen * hours / (1 - target_pct / 100))
+    return {
+        "station": str(weather.site or weather.station or "") or None,
+        "start": weather.period[0],
+        "end": weather.period[1],
+        "hours": hours,
+        "hours_needed": hours_needed,
+        "too_short": hours < hours_needed or record.months_missing > 0,
+        "months_missing": record.months_missing,
+        "synthetic": weather.synthetic,
+        "typical_year": weather.typical_year,
+        "assumed": weather.assumed,
+    }
+
+
+def _as_sets(figures: list[Availability]) -> LinkSets:
+    singles = {each.name: each for each in figures if len(each.links) == 1}
+    return LinkSets(figures[-1], singles, tuple(each for each in figures if len(each.links) > 1))
 
 
 def _link_sets(names: Names, usable: Names) -> list[Names]:

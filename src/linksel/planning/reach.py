@@ -7,7 +7,7 @@ import numpy as np
 
 from linksel.checks import FloatArray
 from linksel.numerics import last_true
-from linksel.planning.throughput import ROUNDING
+from linksel.planning.throughput import allowed_share
 
 SHORTEST_M = 10.0
 LONGEST_M = 50_000.0
@@ -21,7 +21,7 @@ def distance_grid_m(distance_m: float) -> FloatArray:
 
 def reach_m(grid_m: FloatArray, down: FloatArray, down_at: Callable[[float], float], target_pct: float) -> float:
     """From the share of time down on the grid, which rises with distance, and between its points. 0 means none."""
-    allowed = (1 - target_pct / 100) * ROUNDING
+    allowed = allowed_share(target_pct)
     met = int(np.argmax(np.append(down > allowed, True)))
     if met in (0, len(grid_m)):
         return float(math.floor(grid_m[-1])) if met else 0.0
@@ -30,7 +30,7 @@ def reach_m(grid_m: FloatArray, down: FloatArray, down_at: Callable[[float], flo
 
 def crossing_m(grid_m: FloatArray, down: FloatArray, target_pct: float) -> float:
     """Where a curve on the grid crosses the target, by its logarithm."""
-    log_down = np.maximum.accumulate(np.log(np.maximum(down, 1e-12))) + 1e-9 * np.arange(len(down))
+    log_down = np.maximum.accumulate(np.log(np.maximum(down, 1e-12))) + 1e-12 * np.arange(len(down))
     return float(
-        np.floor(np.exp(np.interp(math.log(1 - target_pct / 100), log_down, np.log(grid_m), left=-np.inf)) + 1e-6)
+        np.floor(np.exp(np.interp(math.log(allowed_share(target_pct)), log_down, np.log(grid_m), left=-np.inf)) + 1e-6)
     )

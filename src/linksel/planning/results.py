@@ -1,8 +1,8 @@
 """What a plan holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -47,17 +47,19 @@ class Availability:
     availability_pct: float | None = None
     """The share of the time with the required rate."""
     availability_interval_pct: tuple[float, float] | None = None
-    """Its 95% interval, from the luck of the record."""
+    """The range that the model's error and the luck of the record leave open."""
     verdict: Verdict | None = None
-    """Against the target. With both a record and a site, it is the worse of the record's and the standard's."""
+    """`meets` needs the whole interval, and P.530's figure too. `misses` needs the availability to fall short."""
     reason: str = ""
     """Why the verdict is worse than the availability alone would make it."""
     down_min_per_year: float | None = None
     """The time without the required rate."""
     spare_db: float | None = None
     """The further loss at which the target is just met; negative if that much is lacking."""
-    reserve_db: float | None = None
-    """By the standard: what wet antennas and damp air may take of that."""
+    left_out: tuple[str, ...] = ()
+    """The optical links that these figures do not count, since a climate has no fog."""
+    best_case: bool = False
+    """Whether the figures are for optical links in a climate, and so without fog."""
     modes: tuple[ModeAvailability, ...] = ()
     """For one link, each modulation, slowest first."""
     down_min_per_year_by_cause: Mapping[str, float] = field(default_factory=dict)
@@ -65,9 +67,9 @@ class Availability:
     main_cause_by_link: Mapping[str, str] = field(default_factory=dict)
     """What most often stops each link while all of them are down."""
     worst_month: str | None = None
-    """The worst single month with a week of data. This is not the ITU's average worst month."""
+    """The worst single month with a week of data, if the rain is a record's."""
     worst_month_availability_pct: float | None = None
-    """The availability in that month."""
+    """The availability in that month, or else in the average worst month of ITU-R P.841."""
     outages: int | None = None
     """The spells of weather in which the link is expected to be down for half a minute or more. No fast fade counts."""
     median_outage_min: float | None = None
@@ -83,12 +85,14 @@ class Availability:
     in_use_pct: Mapping[str, float] = field(default_factory=dict)
     """Each link's share of the time."""
     reach_m: float | None = None
-    """The longest hop whose availability is at the target, from 10 m to 50 km; 0 means none.
-
-    By the standard, it allows for the wet reserve, as `capacity_bps_exceeded` does.
-    """
+    """The longest hop whose availability is at the target, from 10 m to 50 km; 0 means none."""
     reach_interval_m: tuple[float, float] | None = None
-    """Its 95% interval."""
+    """Where each end of the availability's interval reaches the target."""
+
+    @classmethod
+    def of(cls, links: tuple[str, ...], **figures: Any) -> Self:
+        """From figures that may be NumPy's, in which NaN means none."""
+        return cls(links, **{name: _native(value) for name, value in figures.items()})
 
     @property
     def name(self) -> str:
@@ -102,9 +106,12 @@ class Availability:
         share = percent_in_words(self.availability_pct)
         return f"<Availability of {self.name}: {share}, down {down} a year; {self.verdict}>"
 
-    def unproven(self, reason: str) -> "Availability":
-        reasons = [self.reason] if self.verdict == "unproven" and self.reason != reason else []
-        return replace(self, verdict="unproven", reason=", and ".join([*reasons, reason]))
+
+def _native(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_native, value))
+    value = value.item() if isinstance(value, np.ndarray | np.generic) else value
+    return None if value != value else value
 
 
 @dataclass(frozen=True)
@@ -124,20 +131,18 @@ class LinkSets:
         return [each for each in [*self.links.values(), *self.combinations] if not each.missing]
 
 
-@dataclass(frozen=True)
-class Level:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Level(Availability):
     """A service level, and how the largest set of links that has figures does against it."""
 
     rate_mbps: float
     """The required rate."""
     target_pct: float
     """The share of the time for which it is required."""
-    verdict: Verdict
-    """The worse of the record's and the standard's."""
-    reason: str
-    """Why that is worse than the availability alone would make it."""
     record: Availability | None
-    """From the weather record, if there is one."""
+    """The same figures, if they are from a weather record."""
+    climate_pct: float | None
+    """The availability in the place's climate, if that is known."""
     standard: Availability | None
     """By ITU-R P.530, if the climate is known."""
 
@@ -189,7 +194,7 @@ class Views:
 class Plan(Result, LinkSets):
     """The result of `plan`. Its `hybrid`, `links` and `combinations` are for the first service level."""
 
-    basis: Literal["record", "standard"]
+    basis: Literal["record", "climate"]
     """What those figures come from."""
     hop: Hop
     """The length, the sites and the equipment."""
@@ -200,9 +205,9 @@ class Plan(Result, LinkSets):
     levels: tuple[Level, ...]
     """Every service level that was asked for."""
     standard: LinkSets | None = None
-    """With both a record and a site, the standard's figures beside the record's."""
+    """The figures of ITU-R P.530-17, for the links that it covers, wherever the place or its rain is known."""
     r001_mm_h: float | None = None
-    """The rain rate of 0.01% of the year that the standard's figures rest on."""
+    """The climate's rain rate of 0.01% of the year."""
     station: str | None = None
     """Whose record it is."""
     start: pd.Timestamp | None = None
@@ -232,7 +237,7 @@ class Plan(Result, LinkSets):
     @property
     def verdict(self) -> Verdict:
         """The worst verdict of any service level."""
-        return max((level.verdict for level in self.levels), key=VERDICTS.index)
+        return max((level.verdict or "unproven" for level in self.levels), key=VERDICTS.index)
 
     @property
     def distance_m(self) -> float:

@@ -20,53 +20,57 @@ LOW_K_FACTOR, LOW_K_SHARE = 2 / 3, 0.6
 def availability(plan: "Plan") -> pd.DataFrame:
     """Each link and each combination at the first service level."""
     by_standard = {each.links: each for each in plan.standard.assessed} if plan.standard else {}
-    rows = []
-    for each in [*plan.links.values(), *plan.combinations]:
-        row = {"Links": each.name, "Verdict": each.verdict or "no figure", "Availability (%)": each.availability_pct}
-        if by_standard:
-            row["By P.530 (%)"] = getattr(by_standard.get(each.links), "availability_pct", None)
-        rows.append(
-            row
-            | {
-                "Down (min a year)": rounded(each.down_min_per_year),
-                "Main cause": next(iter(each.down_min_per_year_by_cause), ""),
-                "Spare (dB)": floored_db(each.spare_db),
-                "Mean rate (Mbit/s)": each.mean_capacity_bps and each.mean_capacity_bps / 1e6,
-                "Longest hop (m)": each.reach_m,
-            }
-        )
+    rows = [
+        {"Links": each.name + _qualifier(each), "Verdict": each.verdict or "no figure"}
+        | _availabilities(each)
+        | ({"By P.530 (%)": getattr(by_standard.get(each.links), "availability_pct", None)} if by_standard else {})
+        | {
+            "Down (min a year)": rounded(each.down_min_per_year),
+            "Main cause": next(iter(each.down_min_per_year_by_cause), ""),
+            "Spare (dB)": floored_db(each.spare_db),
+            "Mean rate (Mbit/s)": each.mean_capacity_bps and each.mean_capacity_bps / 1e6,
+            "Longest hop (m)": each.reach_m,
+        }
+        for each in [*plan.links.values(), *plan.combinations]
+    ]
     return _frame(rows)
 
 
 def levels(plan: "Plan") -> pd.DataFrame:
-    """Each service level, from the record and by the standard."""
+    """Each service level."""
+    rows = [
+        {"Rate (Mbit/s)": level.rate_mbps, "Target": f"{level.target_pct:.10g}%", "Verdict": level.verdict}
+        | _availabilities(level)
+        | {"Spare (dB)": floored_db(level.spare_db)}
+        | ({"Climate's availability (%)": level.climate_pct} if level.record and level.climate_pct is not None else {})
+        | ({"By P.530 (%)": level.standard.availability_pct} if level.standard else {})
+        for level in plan.levels
+    ]
+    return _frame(rows)
 
-    def columns(figures: "Availability | None", basis: str) -> dict[str, Any]:
-        if figures is None:
-            return {}
-        return {
-            f"Availability {basis} (%)": figures.availability_pct,
-            f"Spare {basis} (dB)": floored_db(figures.spare_db),
-        }
 
-    return _frame(
-        [
-            {"Rate (Mbit/s)": level.rate_mbps, "Target": f"{level.target_pct:.10g}%", "Verdict": level.verdict}
-            | columns(level.record, "in the record")
-            | columns(level.standard, "by P.530")
-            | ({"Wet reserve (dB)": floored_db(level.standard.reserve_db)} if level.standard else {})
-            for level in plan.levels
-        ]
-    )
+def _availabilities(figures: "Availability") -> dict[str, Any]:
+    return {
+        "Availability (%)": figures.availability_pct,
+        "At least (%)": (figures.availability_interval_pct or [None])[0],
+        "Worst month (%)": figures.worst_month_availability_pct,
+    }
+
+
+def _qualifier(figures: "Availability") -> str:
+    if figures.left_out:
+        return f" (without {' or '.join(figures.left_out)})"
+    return " (at best)" if figures.best_case else ""
 
 
 def modes(plan: "Plan") -> pd.DataFrame:
     """Each modulation of each link."""
     rows = []
     for name, each in plan.links.items():
-        by_standard = {mode.rate_mbps: mode for mode in plan.standard.links[name].modes} if plan.standard else {}
+        theirs = plan.standard.links.get(name) if plan.standard else None
+        by_standard = {mode.rate_mbps: mode for mode in theirs.modes} if theirs else {}
         for mode in each.modes:
-            row = {"Link": name, "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
+            row = {"Link": name + _qualifier(each), "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
             row |= {"Fade margin (dB)": floored_db(mode.fade_margin_db), "Availability (%)": mode.availability_pct}
             row["Down (min a year)"] = rounded((1 - mode.availability_pct / 100) * YEAR_MIN)
             rows.append(row | ({"By P.530 (%)": by_standard[mode.rate_mbps].availability_pct} if by_standard else {}))

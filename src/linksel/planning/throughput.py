@@ -8,7 +8,7 @@ import numpy as np
 from linksel.checks import FloatArray
 from linksel.links import Budget, Equipment, select
 from linksel.numerics import weighted_sum
-from linksel.traces import Outages, Trace
+from linksel.traces import Names, Outages, Trace
 
 TIME_SHARES_PCT = (50.0, 90.0, 99.0, 99.9)
 SHANNON_STEPS, MAX_RATES = 16, 64
@@ -25,20 +25,16 @@ def rate_ladder_mbps(equipment: Equipment) -> FloatArray:
     return np.unique(ladder[np.linspace(0, len(ladder) - 1, MAX_RATES).round().astype(int)])
 
 
-def time_shares_pct(target_pct: float) -> list[float]:
-    return sorted({*TIME_SHARES_PCT, target_pct})
-
-
-def highest_held_bps(ladder_mbps: FloatArray, short: FloatArray, share_pct: float) -> float:
-    """The highest rate that is held for a share of the time, given the share for which each is not."""
-    return 1e6 * float(ladder_mbps[short <= (1 - share_pct / 100) * ROUNDING].max(initial=0))
+def allowed_share(target_pct: Any) -> Any:
+    """The share of the time that a target leaves for outages."""
+    return (1 - target_pct / 100) * ROUNDING
 
 
 class Throughput:
     """Gathers one set's traffic piece by piece. The rule's link carries it, and only that link draws power."""
 
-    def __init__(self, equipment: Equipment, names: tuple[str, ...]) -> None:
-        self._equipment, self._names = equipment.only(names), names
+    def __init__(self, equipment: Equipment, names: Names, rule: str) -> None:
+        self._equipment, self._names, self._rule = equipment.only(names), names, rule
         self._bits, self._in_use_s = 0.0, np.zeros(len(names))
 
     def add(self, budget: Budget, duration_s: FloatArray) -> None:
@@ -51,24 +47,25 @@ class Throughput:
 
     def figures(self, sample: Trace, budget: Budget, outages: Outages, target_pct: float) -> dict[str, Any]:
         """The sample says how much fast fades take from that traffic, and how the rate is spread over the time."""
-        total_s, carried_bps = sample.duration_s.sum(), self._own(budget).capacity_bps
+        own, total_s = self._own(budget), sample.duration_s.sum()
+        carried_bps, fastest_bps = own.capacity_bps, np.max([link.capacity_bps for link in own.links.values()], axis=0)
 
         def shortfall(rate_mbps: float) -> tuple[float, float]:
             """The share of the time below a rate: in the weather alone, and further in fades."""
-            is_carried = carried_bps * ROUNDING >= 1e6 * rate_mbps
-            fading = weighted_sum(sample.duration_s * is_carried, outages.chance(self._names, rate_mbps))
-            return weighted_sum(sample.duration_s, ~is_carried) / total_s, fading / total_s
+            is_short, could_carry = carried_bps * ROUNDING < 1e6 * rate_mbps, fastest_bps >= 1e6 * rate_mbps
+            in_all = sample.share(np.maximum(outages.chance(self._names, rate_mbps), is_short & could_carry))
+            return sample.share(is_short), in_all - sample.share(is_short)
 
         ladder_mbps = rate_ladder_mbps(sample.equipment)
         weather, fading = np.array([shortfall(rate) for rate in ladder_mbps]).T
         mean_bps = max(self._bits / total_s - 1e6 * float(np.diff(ladder_mbps, prepend=0) @ fading), 0)
-        shares_pct, held_bps = time_shares_pct(target_pct), {}
-        below = (1 - np.array(shares_pct) / 100) * ROUNDING
-        unfaded_bps = np.quantile(carried_bps, below, weights=sample.duration_s, method="inverted_cdf")
-        for share_pct, rate_bps in zip(shares_pct, unfaded_bps, strict=True):
+        shares_pct, held_bps = sorted({*TIME_SHARES_PCT, target_pct}), {}
+        allowed = allowed_share(np.array(shares_pct))
+        unfaded_bps = np.quantile(carried_bps, allowed, weights=sample.duration_s, method="inverted_cdf")
+        for share_pct, most, rate_bps in zip(shares_pct, allowed, unfaded_bps, strict=True):
             rates_mbps = np.append(ladder_mbps, rate_bps / 1e6)
             short = np.append(weather + fading, sum(shortfall(rate_bps / 1e6 / ROUNDING)) if rate_bps else 0)
-            held_bps[share_pct] = highest_held_bps(rates_mbps, short, share_pct)
+            held_bps[share_pct] = 1e6 * float(rates_mbps[short <= most].max(initial=0))
         joules = self._in_use_s @ [self._equipment.power_w(name) for name in self._names]
         return {
             "mean_capacity_bps": float(mean_bps),
@@ -78,4 +75,4 @@ class Throughput:
         }
 
     def _own(self, budget: Budget) -> Budget:
-        return replace(budget, links={name: budget.links[name] for name in self._names})
+        return replace(budget, links={name: budget.links[name] for name in self._names}, rule=self._rule)

@@ -8,11 +8,11 @@ from linksel.links.climate import CAUTIOUS_FACTOR
 from linksel.plain import listed, percent_in_words, rate_in_words, span_in_words, time_in_words
 from linksel.planning.reach import SHORTEST_M
 from linksel.propagation import maps, p530
-from linksel.quantities import QUANTITY
 from linksel.site import Site
 from linksel.weather.evidence import lack_in_words
 
 if TYPE_CHECKING:
+    from linksel.planning.judge import Judge
     from linksel.planning.results import Availability, Level, Plan
 
 FAR_STATION_M = 50_000
@@ -25,10 +25,9 @@ _REASONS = {
 
 def answer(plan: "Plan") -> list[str]:
     """A plan's conclusion as paragraphs; the first is the headline."""
+    best = plan.assessed[-1]
     paragraphs = [headline(plan), _beside(plan), _lack(plan)]
-    if plan.assessed:
-        best = plan.assessed[-1]
-        paragraphs += [_throughput(plan, best), _choice(plan, best), _trust(plan, best)]
+    paragraphs += [_throughput(plan, best), _choice(plan, best), _trust(plan, best)]
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -47,25 +46,41 @@ def caveats(synthetic: bool, assumed: Mapping[str, float]) -> str:
 
 
 def headline(plan: "Plan") -> str:
-    text = caveats(plan.synthetic, plan.assumed) + f"At {plan.distance_m:,.0f} m"
-    if not plan.assessed:
-        return f"{text}, ITU-R P.530 gives no figure for these links."
     best, (first, *others) = plan.assessed[-1], plan.levels
-    said_doubts = bool(plan.doubts) and plan.doubts[0] in first.reason
     name = best.name if len(best.links) <= 4 else "the hop"
-    text += f" and {rate_in_words(plan.rate_mbps * 1e6)}, {name} {_verdict(first)}. "
-    basis = "In this record" if plan.basis == "record" else "By ITU-R P.530"
+    text = caveats(plan.synthetic, plan.assumed)
+    text += f"At {plan.distance_m:,.0f} m and {rate_in_words(plan.rate_mbps * 1e6)}, {name} {_verdict(first)}. "
+    text += "In this record" if plan.basis == "record" else "In this climate"
+    text += f", without {' or '.join(best.left_out)}," if best.left_out else ", even with no fog," * best.best_case
     if best.down_min_per_year:
-        text += f"{basis} it is up {percent_in_words(best.availability_pct)} of the time, and down "
+        text += f" it is up {percent_in_words(best.availability_pct)} of the time, and down "
         text += f"{time_in_words(best.down_min_per_year)} a year{_reasons(best)}. "
+        text += f"In the worst month it is up {percent_in_words(best.worst_month_availability_pct)}. "
     else:
-        text += f"{basis} it has no outage. "
+        text += " it has no outage. "
     text += "".join(f"At {rate_in_words(level.rate_mbps * 1e6)} it {_verdict(level)}. " for level in others)
-    return (text + _reach(plan, best)).strip() + ("" if said_doubts else doubts_in_words(plan.doubts))
+    return (text + _reach(plan, best)).strip() + (doubts_in_words(plan.doubts) if first.verdict == "misses" else "")
 
 
-def multipath_note(hop: Hop) -> list[str]:
-    """Where the multipath of a long hop comes from."""
+def notes(hop: Hop, judge: "Judge", station: Site | None, is_rain_stated: bool) -> tuple[str, ...]:
+    """What a plan assumes."""
+    placed, climate = hop.at(station), judge.paths.climate
+    texts = list(judge.record.weather.notes) if judge.record else []
+    if climate:
+        origin = "as given" if is_rain_stated else "by the map of ITU-R P.837-7"
+        texts.append(f"The rain rate that is exceeded for 0.01% of a year is {climate.r001_mm_h:.3g} mm/h, {origin}.")
+        if not (placed.sites and maps.has_maps()):
+            texts.append("With no map of the place, it rains for 5% of the year, and the air is tropical.")
+    elif placed.sites:
+        texts.append("The climate maps are not installed, so nothing checks the record's rain.")
+    if hop.middle and station:
+        apart_m = hop.middle.distance_m(station)
+        far = ", so its weather may not be the hop's" if apart_m > FAR_STATION_M else ""
+        texts.append(f"The station is {apart_m / 1000:,.0f} km from the hop{far}.")
+    return (*texts, *_multipath_note(placed))
+
+
+def _multipath_note(hop: Hop) -> list[str]:
     radios = [link for link in hop.equipment.links.values() if isinstance(link, RadioLink) and link.multipath != "none"]
     if not radios or hop.distance_m <= p530.MULTIPATH_ABOVE_M:
         return []
@@ -80,19 +95,11 @@ def multipath_note(hop: Hop) -> list[str]:
     return [f"Multipath follows ITU-R P.530-17, with K = {hop.climate.factor:.2g} from its maps and {height}."]
 
 
-def station_note(hop: Hop, station: Site | None) -> list[str]:
-    if hop.middle is None or station is None:
-        return []
-    apart_m = hop.middle.distance_m(station)
-    far = ", so its weather may not be the hop's" if apart_m > FAR_STATION_M else ""
-    return [f"The station is {apart_m / 1000:,.0f} km from the hop{far}."]
-
-
 def _verdict(level: "Level") -> str:
-    target, own = f"the {level.target_pct:.10g}% target", level.record or level.standard
+    target = f"the {level.target_pct:.10g}% target"
     if level.verdict != "unproven":
-        return f"{level.verdict} {target}" + (f": {level.reason}" if level.reason else "")
-    if own and own.verdict == "unproven" and (own.availability_pct or 0) < level.target_pct:
+        return f"{level.verdict} {target}"
+    if (level.availability_pct or 0) < level.target_pct:
         return f"falls short of {target}, though that is unproven: {level.reason}"
     return f"leaves {target} unproven: {level.reason}"
 
@@ -110,25 +117,14 @@ def _reach(plan: "Plan", best: "Availability") -> str:
     """A reach that the evidence does not support would be read as advice, so it is left to the table."""
     if not best.reach_m:
         return f"No hop of {SHORTEST_M:g} m or more reaches {plan.target_pct:.10g}% at this rate."
-    if plan.doubts or plan.assumed:
+    if plan.doubts or plan.assumed or best.best_case or not best.reach_interval_m:
         return ""
-    by_standard = [
-        each.reach_m or 0 for each in (plan.standard.assessed if plan.standard else []) if each.links == best.links
-    ]
-    text = f"Availability falls to {plan.target_pct:.10g}% at "
-    if by_standard and by_standard[0] < best.reach_m:
-        return _with_reserve(by_standard[0])
+    text, sure_m = f"Availability falls to {plan.target_pct:.10g}% at ", best.reach_interval_m[0]
     if best.reach_m >= int(plan.longest_searched_m):
-        return text + f"more than {_metres(best.reach_m)} m, where the search stops."
-    if best.reach_interval_m and best.reach_interval_m[1] < 1.02 * best.reach_interval_m[0]:
-        return text + f"{_metres(best.reach_m)} m."  # fast fades set it, and the luck of the record hardly counts
-    if best.reach_interval_m:
-        return text + "{} m (95% interval: {} to {} m).".format(*map(_metres, (best.reach_m, *best.reach_interval_m)))
-    return _with_reserve(best.reach_m)
-
-
-def _with_reserve(reach_m: float) -> str:
-    return f"Allowing for wet antennas, the longest hop by the standard is {_metres(reach_m)} m."
+        text += f"more than {_metres(best.reach_m)} m, where the search stops"
+    else:
+        text += f"{_metres(best.reach_m)} m"
+    return f"{text}, and its whole interval holds " + (f"up to {_metres(sure_m)} m." if sure_m else "at no length.")
 
 
 def _metres(distance_m: float) -> str:
@@ -138,28 +134,26 @@ def _metres(distance_m: float) -> str:
 
 
 def _beside(plan: "Plan") -> str:
-    if plan.standard is None or not plan.standard.assessed:
-        return ""
-    own = plan.standard.assessed[-1]
-    return (
-        f"By ITU-R P.530, {own.name} is up {percent_in_words(own.availability_pct)} of the time, and down "
-        f"{time_in_words(own.down_min_per_year)} a year. Each verdict is the worse of the standard's and the record's."
-    )
+    text, climate_pct = "", plan.levels[0].climate_pct
+    if plan.basis == "record" and climate_pct is not None:
+        text = f"The climate of the place alone gives {percent_in_words(climate_pct)}. "
+    if plan.standard:
+        own = plan.standard.hybrid
+        text += f"By ITU-R P.530, {own.name} is up {percent_in_words(own.availability_pct)} of the time, and down "
+        text += f"{time_in_words(own.down_min_per_year)} a year."
+    return text.strip()
 
 
 def _lack(plan: "Plan") -> str:
+    if light := [each for each in plan.links.values() if each.best_case]:
+        at_best = listed([f"{each.name} is up {percent_in_words(each.availability_pct)}" for each in light])
+        return f"No map gives fog. With none, {at_best} of the time. For a true figure, add an airport's record."
     missing = {name: each.missing for name, each in plan.links.items() if each.missing}
-    if not missing:
-        return ""
-    if plan.basis == "record":
-        return f"There are no figures for {' or '.join(missing)}. {lack_in_words(missing)}"
-    words = {name: [QUANTITY[item].label.lower() for item in own if item in QUANTITY] for name, own in missing.items()}
-    needs = [f"{name} needs a weather record{f' of {listed(own)}' if own else ''}" for name, own in words.items()]
-    return f"ITU-R P.530 covers radio up to 100 GHz, and no optical link. For a figure, {'; '.join(needs)}."
+    return f"There are no figures for {' or '.join(missing)}. {lack_in_words(missing)}" if missing else ""
 
 
 def _throughput(plan: "Plan", best: "Availability") -> str:
-    if not best.mean_capacity_bps:
+    if not best.mean_capacity_bps or best.best_case:
         return ""
     # Of two shares with the same rate, the later and larger one stays.
     held = {rate: share for share, rate in best.capacity_bps_exceeded.items() if share in (99, plan.target_pct)}
@@ -180,8 +174,10 @@ def _choice(plan: "Plan", best: "Availability") -> str:
             else f"{least.name} is enough for the target, at {rate_in_words(least.mean_capacity_bps)} on average."
         )
     for rest in plan.assessed:
-        if len(rest.links) == len(best.links) - 1:
+        if len(rest.links) == len(best.links) - 1 and not rest.best_case:
             (name,) = set(best.links) - set(rest.links)
+            if name in best.left_out:
+                continue
             saved_min = (rest.down_min_per_year or 0) - (best.down_min_per_year or 0)
             added_bps = (best.mean_capacity_bps or 0) - (rest.mean_capacity_bps or 0)
             gains = [f"saves the hop {time_in_words(saved_min)} of outage a year"] if saved_min > 0.05 else []
@@ -195,13 +191,14 @@ def _choice(plan: "Plan", best: "Availability") -> str:
 
 
 def _trust(plan: "Plan", best: "Availability") -> str:
-    if plan.hours is None or plan.hours_needed is None:
-        return ""
     low, high = map(percent_in_words, best.availability_interval_pct or (0, 100))
-    text = f"The record covers {span_in_words(plan.hours)}, and puts availability between {low} and {high}."
+    if plan.hours is None or plan.hours_needed is None:
+        return "" if best.best_case else f"With the model's error, availability is between {low} and {high}."
+    text = f"The record covers {span_in_words(plan.hours)}. With its luck and the model's error, availability is "
+    text += f"between {low} and {high}."
     if plan.hours < plan.hours_needed:
         needed = span_in_words(plan.hours_needed)
-        text += f" It is too short to prove {plan.target_pct:.10g}%, which takes at least {needed}."
+        text += f" Alone, the record is too short to prove {plan.target_pct:.10g}%, which takes at least {needed}."
     if plan.months_missing:
         text += " It does not cover the seasons evenly, so its yearly figures may not hold for a whole year."
     return text

@@ -173,6 +173,18 @@ def vapour_density_g_m3(
     return np.stack([(points.weight * each).sum(axis=0) for each in at_height], axis=-1)
 
 
+def looks_swapped(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> np.ndarray:
+    """Whether a place is near a pole, or is in the open sea while the same numbers in the other order are on land."""
+
+    def has_land(*place: ArrayLike) -> np.ndarray:  # the map has the terrain's roughness within about 55 km
+        return _ROUGHNESS.around(*place).interpolate("530/v16_gtopo_30") > 0
+
+    is_swappable = np.abs(longitude_deg) <= 90
+    is_land_if_swapped = is_swappable & has_land(np.where(is_swappable, longitude_deg, 0), latitude_deg)
+    is_polar = np.less(latitude_deg, -60) | np.greater(latitude_deg, 80)
+    return is_polar | (is_land_if_swapped & ~has_land(latitude_deg, longitude_deg))
+
+
 @keeps_index
 def multipath_factor(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
     """P.530-17's geoclimatic factor K, from P.453's refractivity gradient and the roughness of the terrain."""

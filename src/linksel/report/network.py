@@ -5,7 +5,7 @@ import json
 from linksel import __version__
 from linksel.network import NetworkPlan
 from linksel.report.document import Chart, Document, Section, Table
-from linksel.report.planning import LEFT_OUT
+from linksel.report.planning import LEFT_OUT, MEETS
 from linksel.tables import csv_bytes
 
 SHOWN_HOPS = 500
@@ -18,9 +18,8 @@ def document(result: NetworkPlan) -> Document:
     )
     if len(result.hops) > SHOWN_HOPS:
         caption += f" These are the worst {SHOWN_HOPS}; plan.csv has them all."
-    basis = "The figures are those of ITU-R P.530-17, with the rain of P.837-7 unless a row states its own."
-    if result.basis == "record":
-        basis = "Each hop has the worse of the weather record's figures and those of ITU-R P.530-17."
+    weather = "the weather record" if result.basis == "record" else "each hop's own climate, by the ITU's maps"
+    basis = f"The figures come from the link budget in {weather}. {MEETS}"
     hops: list[Table | Chart] = [
         Table("worst-first", caption, result.to_frame().head(SHOWN_HOPS)),
         Chart("map", "The hops by verdict.", lambda figure: result.draw(figure.subplots()), (7, 5)),

@@ -17,7 +17,8 @@ LEFT_OUT = (
     "The line of sight is taken as clear, switching as instant, and equipment as never breaking. Terrain, "
     "interference, ducting, ice and frequency-selective fading are left out."
 )
-LONGEST = "The longest hop is where availability falls to the target, after any wet reserve."
+LONGEST = "The longest hop is where availability falls to the target."
+MEETS = "A verdict of “meets” needs the whole interval, which holds the model's error, and ITU-R P.530's figure too."
 
 
 def document(result: Plan) -> Document:
@@ -43,18 +44,14 @@ def _hop(plan: Plan) -> Section:
         facts["Weather station"] = plan.station or "Not named in the record"
         facts["Weather record"] = f"{plan.hours:,.0f} hours, from {plan.start:%d %B %Y} to {plan.end:%d %B %Y}"
     if plan.r001_mm_h is not None:
-        facts["Standard"] = f"ITU-R P.530-17, with {plan.r001_mm_h:.3g} mm/h of rain for 0.01% of the year"
+        facts["Climate"] = f"{plan.r001_mm_h:.3g} mm/h of rain for 0.01% of the year"
     caption = "Spare is the further loss at which the target is just met; a negative figure is what is lacking."
     if plan.hours:
         caption += f" An availability of 100 means only that {span_in_words(plan.hours)} held no such outage."
-    if plan.levels[0].standard:
-        caption += (
-            " P.530 leaves out wet antennas and damp air, so a verdict of “meets” needs their reserve to be spare too."
-        )
     return Section(
         "Service levels and the hop",
         [
-            Table("levels", caption, tables.levels(plan)),
+            Table("levels", f"{caption} {MEETS}", tables.levels(plan)),
             Table("hop", "", pd.DataFrame(facts.items(), columns=["Item", "Value"])),
         ],
     )
@@ -89,8 +86,6 @@ def _availability(plan: Plan) -> Section:
         held = {f"Held for {share:.10g}% (Mbit/s)": rate / 1e6 for share, rate in each.capacity_bps_exceeded.items()}
         return held | ({"Energy (nJ/bit)": each.energy_j_per_bit * 1e9} if each.energy_j_per_bit else {})
 
-    if not plan.assessed:
-        return Section("Availability", [])
     level = f"{rate_in_words(1e6 * plan.rate_mbps)} against the target of {plan.target_pct:.10g}%"
     curves = f"Availability at {rate_in_words(1e6 * plan.rate_mbps)}. The dotted lines mark the target and this hop."
     blocks: list[Table | Chart] = [
@@ -100,9 +95,8 @@ def _availability(plan: Plan) -> Section:
         Table("availability", f"Each link and each combination, at {level}. {LONGEST}", plan.to_frame()),
         Chart("availability-by-distance", curves, lambda figure: plan.draw(figure.subplots())),
         _table("throughput", "The rate that is held for each share of the time", plan.assessed, rates),
+        _table("intervals", "Intervals, from the model's error and the luck of any record", plan.assessed, detail),
     ]
-    if plan.basis == "record":
-        blocks.append(_table("intervals", "95% intervals, from the luck of the record", plan.assessed, detail))
     return Section("Availability", blocks)
 
 
@@ -129,19 +123,19 @@ def _outages(plan: Plan) -> Section:
     if causes:
         caption = "Time down by cause. A joint outage counts under the cause of the link that came closest to working."
         blocks.append(_table("causes", caption, working, by_cause, folded=False))
-    if working and (event := plan.views.worst_event) and (grid := plan.views.best_link):
+    if working and (event := plan.views.worst_event):
         maps = "The share of time down, by month and hour. Grey cells have no record."
-        picture = (
-            f"The link that the rule {plan.rule} picks at {grid.temperature_c:.0f} °C and {grid.humidity_pct:.0f}% "
-            "humidity. Dots mark the record's weather with its simulated peaks; dry weather is on the left edge."
-        )
         blocks += [
             _table("outages", "How many outages the weather causes, and how long they last", working, spells),
             Chart("outage-map", maps, partial(charts.outage_maps, plan), charts.outage_maps_size_in(plan)),
             Chart("worst-event", _story(event), partial(charts.worst_event, event), (7, 4.4)),
         ]
-        if len(grid.links) > 1 and plan.equipment.combine == "select":
-            blocks.append(Chart("best-link", picture, partial(charts.best_link, grid)))
+    if working and (grid := plan.views.best_link) and len(grid.links) > 1 and plan.equipment.combine == "select":
+        picture = (
+            f"The link that the rule {plan.rule} picks at {grid.temperature_c:.0f} °C and {grid.humidity_pct:.0f}% "
+            "humidity. Dots mark the record's weather with its simulated peaks; dry weather is on the left edge."
+        )
+        blocks.append(Chart("best-link", picture, partial(charts.best_link, grid)))
     return Section("Outages", blocks)
 
 
@@ -170,7 +164,7 @@ def _basis(plan: Plan) -> Section:
     ]
     links = plan.equipment.links.items()
     untested = [name for name, link in links if not isinstance(link, RadioLink) or link.frequency_ghz > 40]
-    tested = "The rain loss of radio links is fitted to working links of 6 to 39 GHz." if plan.basis == "record" else ""
+    tested = "The rain loss of radio links is fitted to working links of 6 to 39 GHz."
     if untested:
         tested += f" No link like {' or '.join(untested)} has been checked against measurements."
     return Section(

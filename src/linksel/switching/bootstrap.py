@@ -3,7 +3,7 @@
 import numpy as np
 
 from linksel.checks import FloatArray
-from linksel.planning.intervals import blocks_of
+from linksel.traces.intervals import blocks_of
 
 RESAMPLES = 1000
 

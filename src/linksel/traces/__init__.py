@@ -1,8 +1,23 @@
 """Each link's SNR over time, modelled from weather or measured, and the outage that follows from it."""
 
-from linksel.traces.modelling import model_trace, prepare_weather, trace_by_distance
-from linksel.traces.outage import Outages
+from linksel.traces.intervals import TimeDown, blocks_of, down_share_interval
+from linksel.traces.modelling import climate_trace_by_distance, model_trace, prepare_weather, trace_by_distance
+from linksel.traces.outage import Names, Outages
+from linksel.traces.spells import Spells
 from linksel.traces.thinning import thinned
 from linksel.traces.trace import Trace
 
-__all__ = ["Outages", "Trace", "model_trace", "prepare_weather", "thinned", "trace_by_distance"]
+__all__ = [
+    "Names",
+    "Outages",
+    "Spells",
+    "TimeDown",
+    "Trace",
+    "blocks_of",
+    "climate_trace_by_distance",
+    "down_share_interval",
+    "model_trace",
+    "prepare_weather",
+    "thinned",
+    "trace_by_distance",
+]

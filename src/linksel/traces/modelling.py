@@ -1,6 +1,7 @@
 """A trace from weather, through the link budget."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from linksel.links.budget import losses_by_distance, snr_after
 from linksel.links.climate import Climate
 from linksel.propagation.p837 import RainClimate
 from linksel.traces.trace import Trace
+from linksel.weather.climate import SiteClimate
 from linksel.weather.preparation import PreparedWeather, Samples, WeatherLike
 
 WEATHER_LOSSES = ("fog", "rain", "wet", "snow", "gas", "turbulence")
@@ -43,10 +45,11 @@ def trace_by_distance(equipment: Equipment, samples: Samples, *, allow_for_fades
     weather = weather_arrays(samples, {}, equipment) | spread
     losses_at = {name: losses_by_distance(link, weather, allow_for_fades) for name, link in equipment.links.items()}
     fades_at = {} if allow_for_fades else {name: link.fades(weather) for name, link in equipment.links.items()}
-    times, shape = {name: samples[name] for name in _TIMES}, samples["start_s"].shape
+    times: Any = {name: samples[name] for name in _TIMES}
 
     def at(distance_m: Any, climate: Climate | None = None, names: Collection[str] = equipment.names) -> Trace:
         snr_db, fades, losses_db = {}, {}, {}
+        shape = np.broadcast_shapes(samples["duration_s"].shape, np.shape(distance_m))
         for name in names:
             losses = losses_at[name](distance_m)
             snr_db[name] = np.broadcast_to(snr_after(equipment.links[name], losses), shape)
@@ -54,5 +57,19 @@ def trace_by_distance(equipment: Equipment, samples: Samples, *, allow_for_fades
             if name in fades_at and (own := fades_at[name](distance_m, climate or Climate())):
                 fades[name] = own
         return Trace(equipment, **times, snr_db=snr_db, fades=fades, losses_db=losses_db, weather=weather)
+
+    return at
+
+
+def climate_trace_by_distance(equipment: Equipment, climate: SiteClimate) -> Callable[..., Trace]:
+    """The same for an average year. Arrays of places or of distances give a trace with a row for each."""
+    trace_at = trace_by_distance(equipment, climate.samples(equipment.defaults))
+
+    def at(distance_m: Any, multipath: Climate, names: Collection[str] = equipment.names) -> Trace:
+        trace = trace_at(
+            np.expand_dims(distance_m, -1), Climate(*(np.expand_dims(each, -1) for each in multipath)), names
+        )
+        spread_db = {name: np.maximum(np.roll(own, 1, axis=-1) - own, 1e-9) for name, own in trace.snr_db.items()}
+        return replace(trace, spread_db=spread_db)
 
     return at

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from linksel.checks import FloatArray
 from linksel.links import Equipment
 
 SHANNON_STEPS = 16
+
+Names: TypeAlias = tuple[str, ...]
+"""A set of links."""
 
 
 class Outages:
@@ -21,33 +26,34 @@ class Outages:
     def __init__(self, equipment: Equipment, below: Callable[[str, float], FloatArray]) -> None:
         self._equipment, self.below = equipment, lru_cache(maxsize=128)(below)
 
-    def chance(self, names: tuple[str, ...], rate_mbps: float) -> FloatArray:
+    def chance(self, names: Names, rate_mbps: float) -> FloatArray:
         """The chance that these links, as the equipment combines them, carry less than the rate."""
-        links = self._equipment.links
-        by_kind: dict[str, FloatArray] = {}
-        for name in names:
-            own = self.below(name, links[name].required_snr_db(rate_mbps))
-            by_kind[links[name].kind] = (
-                np.minimum(by_kind[links[name].kind], own) if links[name].kind in by_kind else own
-            )
-        chance = reduce(np.multiply, by_kind.values())
-        if self._equipment.combine == "sum" and len(names) > 1:
-            # A link with no rate table goes last, where its rate is exact and not in steps.
-            order = tuple(sorted(names, key=lambda name: not links[name].rates))
-            return np.minimum(chance, self._sum_falls_short(order, rate_mbps))
-        return chance
+        links, is_sum = self._equipment.links, self._equipment.combine == "sum" and len(names) > 1
+        if is_sum:  # a link with no rate table goes last, where its rate is exact and not in steps
+            names = tuple(sorted(names, key=lambda name: (not links[name].rates, links[name].model_dump_json())))
+        kinds = sorted({links[name].kind for name in names})
+        groups = [tuple(name for name in names if links[name].kind == kind) for kind in kinds]
+        chance = reduce(np.multiply, (self._together(group, rate_mbps) for group in groups))
+        if not is_sum or len(groups) == 1:
+            return chance
+        stepped, exact = sorted(groups, key=lambda group: names.index(group[-1]))
+        totals = {round(sum(rates), 6) for rates in product(*([0, *self._steps(name)] for name in stepped))}
+        steps_mbps = [*sorted(total for total in totals if total < rate_mbps), rate_mbps]
+        at_step = np.diff([self._together(stepped, step) for step in steps_mbps[1:]], axis=0, prepend=0)
+        falls_short = (self._together(exact, round(rate_mbps - step, 6)) for step in steps_mbps[:-1])
+        return np.minimum(chance, sum(map(np.multiply, at_step, falls_short)))
 
-    def _sum_falls_short(self, names: tuple[str, ...], rate_mbps: float) -> FloatArray:
-        """The best of the ways in which the first can share the rate with the rest."""
-        link, rest = self._equipment.links[names[0]], names[1:]
-        chance = self.below(names[0], link.required_snr_db(rate_mbps))
+    def _together(self, names: Names, rate_mbps: float) -> FloatArray:
+        """For links that fade together, the best of the ways in which the first can share the rate with the rest."""
+        first, rest = names[0], names[1:]
+        chance = self.below(first, self._equipment.links[first].required_snr_db(rate_mbps))
         if not rest:
             return chance
-        chance = np.minimum(chance, self._sum_falls_short(rest, rate_mbps))
-        is_one_kind = all(self._equipment.links[name].kind == link.kind for name in rest)
-        for mode in link.modes(math.inf, SHANNON_STEPS):
-            if (left_mbps := round(rate_mbps - mode.rate_mbps, 6)) > 0:
-                own, others = self.below(names[0], mode.snr_db), self._sum_falls_short(rest, left_mbps)
-                both = np.maximum(own, others) if is_one_kind else own + others - own * others
-                chance = np.minimum(chance, both)
+        chance = np.minimum(chance, self._together(rest, rate_mbps))
+        for step_mbps, snr_db in self._steps(first).items() if self._equipment.combine == "sum" else ():
+            if (left_mbps := round(rate_mbps - step_mbps, 6)) > 0:
+                chance = np.minimum(chance, np.maximum(self.below(first, snr_db), self._together(rest, left_mbps)))
         return chance
+
+    def _steps(self, name: str) -> dict[float, float]:
+        return {mode.rate_mbps: mode.snr_db for mode in self._equipment.links[name].modes(math.inf, SHANNON_STEPS)}

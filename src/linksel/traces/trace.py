@@ -11,9 +11,10 @@ import pandas as pd
 from linksel.checks import FloatArray
 from linksel.links import Budget, Equipment, budget_at_snr
 from linksel.links.fades import Fades
+from linksel.numerics import weighted_sum
 from linksel.plain import span_in_words
 from linksel.results import Result
-from linksel.traces.outage import Outages
+from linksel.traces.outage import Names, Outages
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ class Trace(Result):
     """Samples of each link's SNR, in time order.
 
     A measured trace has one sample for each row of its log. A modelled one may have several for a row, which share its
-    start and split its time. Whatever weights by `duration_s` is right for both.
+    start and split its time. A climate's samples have no order. Whatever weights by `duration_s` is right for all.
 
     Examples
     --------
@@ -52,6 +53,8 @@ class Trace(Result):
     """By link, the losses that weather causes, where they are known."""
     weather: Mapping[str, FloatArray] = field(default_factory=dict)
     """The weather of each sample, where it is known."""
+    spread_db: Mapping[str, FloatArray] = field(default_factory=dict)
+    """By link, how far the SNR ranges above `snr_db`, where a sample stands for a range of weather."""
 
     def __len__(self) -> int:
         return len(self.start_s)
@@ -60,17 +63,32 @@ class Trace(Result):
     def times(self) -> pd.DatetimeIndex:
         return pd.to_datetime(np.round(self.start_s * 1000).astype(np.int64), unit="ms", utc=True)
 
-    def outages(self, extra_loss_db: float = 0, *, with_fades: bool = True) -> Outages:
+    def outages(self, extra_loss_db: Any = 0, *, with_fades: bool = True, with_multipath: bool = True) -> Outages:
         """The chance in each sample that a set of links falls short of a rate."""
 
         def below(name: str, snr_db: float) -> FloatArray:
-            if with_fades and name in self.fades and np.isfinite(snr_db):
-                return self.fades[name].outage(
-                    self.snr_db[name] - (snr_db + extra_loss_db), self.precipitation_db[name]
-                )
-            return np.where(self.snr_db[name] >= snr_db + extra_loss_db, 0.0, 1.0)
+            margin_db = self.snr_db[name] - (snr_db + extra_loss_db)
+            fades = self.fades.get(name) if with_fades and np.isfinite(snr_db) else None
+            in_clear_air_db = margin_db + self.precipitation_db[name] if fades and with_multipath else None
+            if name not in self.spread_db:
+                return fades.outage(margin_db, in_clear_air_db) if fades else np.where(margin_db >= 0, 0.0, 1.0)
+            up_db = np.clip(margin_db + self.spread_db[name], 0, self.spread_db[name])
+            fading = fades.outage(np.maximum(margin_db, 0) + up_db / 2, in_clear_air_db) if fades else 0
+            up_db /= self.spread_db[name]
+            return 1 - up_db + up_db * fading
 
         return Outages(self.equipment, below)
+
+    def share(self, chance: np.ndarray) -> Any:
+        """The share of the time that a chance in each sample comes to."""
+        return np.minimum(weighted_sum(self.duration_s, chance) / self._total_s, 1)
+
+    def multipath_share(self, names: Names, rate_mbps: float) -> Any:
+        """The share of the time for which P.530's multipath alone keeps these links from a rate."""
+        if all(name not in self.fades or self.fades[name].log_multipath is None for name in names):
+            return 0.0
+        whole, rest = (self.outages(with_multipath=each).chance(names, rate_mbps) for each in (True, False))
+        return self.share(whole - rest)
 
     def margin_db(self, name: str) -> FloatArray:
         """A link's SNR above what the equipment's `min_rate_mbps` needs."""
@@ -124,6 +142,10 @@ class Trace(Result):
         """By link, the loss to rain, snow and wet antennas."""
         by_link = {name: self.losses_db.get(name, {}) for name in self.snr_db}
         return {name: sum(own.get(term, 0) for term in ("rain", "wet", "snow")) for name, own in by_link.items()}
+
+    @cached_property
+    def _total_s(self) -> Any:
+        return weighted_sum(self.duration_s, np.ones(self.duration_s.shape))
 
     @property
     def _columns(self) -> dict[str, Any]:

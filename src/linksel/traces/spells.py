@@ -3,7 +3,7 @@
 import numpy as np
 
 from linksel.checks import FloatArray
-from linksel.traces import Trace
+from linksel.traces.trace import Trace
 
 SHORTEST_EXPECTED_S = 30.0
 
