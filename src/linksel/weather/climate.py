@@ -22,7 +22,7 @@ WARM_MONTHS = 4
 _VAPOUR_STEPS = np.array([100, *maps.VAPOUR_EXCEEDED_PCT[1:], 0]) / 100
 _DAMPEST = 1.15  # the most vapour of a year over that of 0.1% of it, where the maps end
 _LAPSE_K_M, _SCALE_HEIGHT_M = 0.0065, 8400.0
-_SATURATION_PER_K = 0.05  # the least by which the logarithm of saturated air's vapour grows
+_DEW_POINTS_C = np.arange(-90.0, 61)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +105,7 @@ class SiteClimate:
         """The dampest air is put in the warmest month, or at its dew point if that is higher."""
         vapour_g_m3 = np.concatenate([self.vapour_g_m3, _DAMPEST * self.vapour_g_m3[..., -1:]], axis=-1)
         temperature_c = np.sort(self.temperature_c, axis=-1)[..., np.round(11 * (1 - _VAPOUR_STEPS)).astype(int)]
-        temperature_c += np.log(np.maximum(vapour_g_m3 / _saturated_g_m3(temperature_c), 1)) / _SATURATION_PER_K
+        temperature_c = np.maximum(temperature_c, np.interp(vapour_g_m3, _saturated_g_m3(_DEW_POINTS_C), _DEW_POINTS_C))
         humidity_pct = np.clip(100 * vapour_g_m3 / _saturated_g_m3(temperature_c), 0, 100)
         dry_share = 1 - self.rain.raining_share.sum(axis=-1, keepdims=True)
         return dry_share * -np.diff(_VAPOUR_STEPS, prepend=1), temperature_c, humidity_pct
