@@ -61,6 +61,12 @@ def test_lost_storms_are_seen_in_rows_of_a_minute(years, loss):
     assert_doubted(without_worst(minutes, RAIN, 1000, loss), RAIN)
 
 
+def test_zeroed_hours_are_seen_though_short_showers_keep_their_peaks(years):
+    minutes = spread_rain(years, seed=1)
+    stormy = minutes["time"].dt.floor("h").isin(years.nlargest(100, RAIN)["time"])
+    assert_doubted(minutes.assign(rain_mm_h=minutes[RAIN].mask(stormy, 0)), RAIN)
+
+
 @pytest.mark.parametrize("name", [RAIN, FOG])
 @pytest.mark.parametrize("share", [0, 0.001, 0.03, 0.2])
 def test_a_sound_record_meets_with_random_gaps_and_outages_of_the_station(years, name, share):

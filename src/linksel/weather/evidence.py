@@ -119,12 +119,26 @@ def _share_at_least(values: FloatArray, levels: FloatArray) -> FloatArray:
 
 
 def hides_storms(record: pd.DataFrame) -> list[str]:
-    """A doubt if the heaviest rain stops short, as when the worst rows were capped, zeroed, frozen or taken out."""
-    rain_mm_h = record["rain_mm_h"].to_numpy(float)
-    wet_mm_h = rain_mm_h[rain_mm_h > 0]
-    if not len(wet_mm_h) or _chance_of_end(_worst_by_day(record, rain_mm_h), step=wet_mm_h.min()) > RARE:
+    """A doubt if the heaviest rows or hours of rain stop short, as when the worst were capped, zeroed or taken out."""
+    time, rain_mm_h = microseconds(record["time"]), record["rain_mm_h"].to_numpy(float)
+    wet = np.flatnonzero(rain_mm_h > 0)
+    if not len(wet):
         return []
-    return [f"the rain often nears {wet_mm_h.max():.3g} mm/h but never passes it, as if the storms had been cut off"]
+    hourly = _by_hour(time[wet] / SECOND, record["duration_s"].to_numpy()[wet], rain_mm_h[wet])
+    for (start, rate_mm_h), unit in (((time, rain_mm_h), "mm/h"), (hourly, "mm in an hour")):
+        rates = rate_mm_h[rate_mm_h > 0]
+        if len(rates) and _chance_of_end(_worst_by_day(start, rate_mm_h), step=rates.min()) <= RARE:
+            return [f"the rain often nears {rates.max():.3g} {unit} but never passes it, as if storms had been cut off"]
+    return []
+
+
+def _by_hour(start_s: FloatArray, duration_s: FloatArray, rain_mm_h: FloatArray) -> tuple[np.ndarray, FloatArray]:
+    """The start, in microseconds, and the depth of each clock hour in which one of these rows begins or ends."""
+    edges_s = np.column_stack([start_s, start_s + duration_s]).ravel()
+    fallen_mm = np.append(0, np.repeat(np.cumsum(rain_mm_h * duration_s / HOUR_S), 2)[:-1])
+    hour_s = np.unique(edges_s // HOUR_S) * HOUR_S
+    depth_mm = np.interp(hour_s + HOUR_S, edges_s, fallen_mm) - np.interp(hour_s, edges_s, fallen_mm)
+    return hour_s.astype(np.int64) * SECOND, depth_mm.round(6)
 
 
 def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
@@ -134,16 +148,16 @@ def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
     if counts.empty or step_ends_km(values_km[:1], method)[0][0] < ZERO_KM:
         return []
     is_piled = counts.iloc[0] > 24 + 3 * counts.iloc[1:4].sum()
-    worst = _worst_by_day(record, 1 / record["visibility_km"].to_numpy(float))
+    worst = _worst_by_day(microseconds(record["time"]), 1 / record["visibility_km"].to_numpy(float))
     if not is_piled and _chance_of_end(worst, np.ptp(1 / values_km[:2])) > RARE:
         return []
     return [f"the visibility often nears {values_km[0]:g} km but is never less, as if the fog had been cut off"]
 
 
-def _worst_by_day(record: pd.DataFrame, severity: FloatArray) -> FloatArray:
+def _worst_by_day(time: np.ndarray, severity: FloatArray) -> FloatArray:
     """Rows of one storm are alike, but days are nearly independent. A reading that lasts past midnight counts once."""
     fresh = np.flatnonzero((severity > 0) & np.append(True, severity[1:] != severity[:-1]))
-    day = microseconds(record["time"])[fresh] // (86_400 * SECOND)
+    day = time[fresh] // (86_400 * SECOND)
     return np.maximum.reduceat(severity[fresh], np.flatnonzero(np.diff(day, prepend=day[0] - 1)))
 
 
