@@ -1,14 +1,16 @@
 """Fast fades as tables: the chance that multipath, scintillation or sway is deeper than a margin."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import exp
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from linksel import propagation
 from linksel.checks import FloatArray
+from linksel.compiled import kernel
 from linksel.propagation.fading import radio_law
 from linksel.propagation.visibility import DB_PER_NEPER
 from linksel.quantities import QUANTITY
@@ -37,22 +39,23 @@ class Fades:
     log_multipath: FloatArray | None = None
     """The logarithm of P.530's multipath at `MULTIPATH_DEPTHS_DB`, for one hop or in a row for each."""
 
-    def outage(self, margin_db: FloatArray, in_clear_air_db: FloatArray | None = None) -> FloatArray:
-        """The chance in each row that the fade exceeds its margin. With no margin, the link is down throughout.
+    def outage(self, margin_db: FloatArray, precipitation_db: Any = 0, spread_db: Any = 0) -> FloatArray:
+        """The chance in each sample that the link is below its threshold. With no margin, it is down throughout.
 
-        P.530's multipath needs layered air, so it counts only against the margin that there would be with no rain.
+        P.530's multipath needs layered air, so it counts against the margin that there would be with no rain. Where a
+        sample stands for a range of weather, its margins lie evenly from `margin_db` to `spread_db` above that.
         """
-        chance = self._look_up(self.table, margin_db) if self.table.any() else 0
-        if self.log_multipath is not None and in_clear_air_db is not None:
-            depths = MULTIPATH_DEPTHS_DB.size
-            firsts = np.arange(0, self.log_multipath.size, depths).reshape(*self.log_multipath.shape[:-1], 1)
-            place = np.fmax(in_clear_air_db * (1 / MULTIPATH_STEP_DB), 0)
-            chance = np.maximum(chance, np.exp(_interpolated(self.log_multipath, firsts, place)))
-        return np.where(margin_db < 0, 1.0, chance)
+        multipath = np.empty(0) if self.log_multipath is None else self.log_multipath
+        arrays = (margin_db, precipitation_db, spread_db, self.class_of_row, self.table, multipath)
+        chance = _compiled_outage()(*(np.require(np.atleast_2d(each), float, "CW") for each in arrays))
+        return chance.reshape(np.shape(margin_db))
 
     def shares(self, margin_db: FloatArray) -> dict[str, FloatArray]:
         """Each cause's share of that chance, in proportion to what it would give alone."""
-        alone = {cause: self._look_up(table, margin_db) + 1e-300 for cause, table in self.table_by_cause.items()}
+        alone = {
+            cause: Fades(table, {}, self.class_of_row).outage(np.fmax(margin_db, 0)) + 1e-300
+            for cause, table in self.table_by_cause.items()
+        }
         return {cause: chance / sum(alone.values()) for cause, chance in alone.items()}
 
     def take(self, rows: Any) -> "Fades":
@@ -70,17 +73,48 @@ class Fades:
             np.concatenate([part.class_of_row + first for part, first in zip(parts, firsts, strict=False)]),
         )
 
-    def _look_up(self, table: FloatArray, margin_db: FloatArray) -> FloatArray:
-        place = np.fmax(np.fmin(margin_db * (1 / STEP_DB), DEPTHS_DB.size - 2), 0)
-        return _interpolated(table, self.class_of_row * DEPTHS_DB.size, place)
+
+NO_FADES = Fades(np.zeros((1, DEPTHS_DB.size)), {})
 
 
-def _interpolated(table: FloatArray, firsts: Any, place: FloatArray) -> FloatArray:
-    """At a place in each of the rows that begin at `firsts`. Beyond a row's end, its last slope is kept."""
-    cell = np.minimum(place, table.shape[-1] - 2).astype(np.intp)
-    place -= cell
-    cell += firsts
-    return table.take(cell) + place * np.diff(table.ravel()).take(cell)
+@cache
+def _compiled_outage() -> Callable[..., FloatArray]:
+    return kernel(_outage)
+
+
+def _outage(
+    margins_db: FloatArray,
+    precipitation_db: FloatArray,
+    spreads_db: FloatArray,
+    classes: FloatArray,
+    table: FloatArray,
+    log_multipath: FloatArray,
+) -> FloatArray:
+    """By hop and sample. An array with one row, or one column, holds for them all."""
+
+    def row_of(values: FloatArray, hop: int) -> FloatArray:
+        return values[min(hop, len(values) - 1)]
+
+    chances, last = np.ones(margins_db.shape), table.shape[1] - 2
+    for hop in range(len(margins_db)):
+        precipitation, spreads, kinds = row_of(precipitation_db, hop), row_of(spreads_db, hop), row_of(classes, hop)
+        logs, clear_db, multipath = row_of(log_multipath, hop), np.inf, 0.0
+        for at, margin_db in enumerate(margins_db[hop]):
+            spread_db = spreads[min(at, len(spreads) - 1)]
+            if not margin_db + spread_db >= 0:
+                continue
+            up_db = min(margin_db + spread_db, spread_db)
+            place = min((max(margin_db, 0) + up_db / 2) * (1 / STEP_DB), last)
+            kind, cell = int(kinds[min(at, len(kinds) - 1)]), int(place)
+            fading = table[kind, cell] + (place - cell) * (table[kind, cell + 1] - table[kind, cell])
+            without_rain_db = margin_db + precipitation[min(at, len(precipitation) - 1)]
+            if len(logs) and abs(without_rain_db - clear_db) > 1e-9:  # the samples of one shower share their air
+                clear_db, place = without_rain_db, max(without_rain_db, 0) * (1 / MULTIPATH_STEP_DB)
+                cell = int(min(place, len(logs) - 2))
+                multipath = exp(logs[cell] + (place - cell) * (logs[cell + 1] - logs[cell]))
+            fading = max(fading, multipath)
+            chances[hop, at] = fading if margin_db >= 0 else 1 - up_db / spread_db * (1 - fading)
+    return chances
 
 
 @lru_cache(maxsize=64)

@@ -158,7 +158,11 @@ class RadioLink(Terminal):
     def _fog_db_km(self, weather: Weather) -> FloatArray:
         measured_km = propagation.visibility_at_2_pct_km(weather["visibility_km"], weather["contrast"])
         water = propagation.fog_water_g_m3(np.fmin(weather["visibility_km"], measured_km), weather["humidity_pct"])
-        return propagation.fog_attenuation_db_km(self.frequency_ghz, water, weather["temperature_c"])
+        return (
+            propagation.fog_attenuation_db_km(self.frequency_ghz, water, weather["temperature_c"])
+            if water.any()
+            else water
+        )
 
     def _wet_db(self, rain_mm_h: FloatArray) -> dict[str, FloatArray]:
         if self.rain == "none" or self.wet_loss_db == 0:

@@ -6,7 +6,7 @@ ITU-R P.836-6 (water vapour), P.837-7 (rain), P.1510-1 (temperature), P.453 and 
 (interpolation).
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
@@ -23,7 +23,7 @@ from linksel.propagation.p530 import geoclimatic_factor
 from linksel.quantities import checked
 from linksel.results import keeps_index
 
-VAPOUR_EXCEEDED_PCT = (99.0, 90.0, 70.0, 50.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1)
+VAPOUR_EXCEEDED_PCT = (99.0, 70.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1)
 """The percentages of a year for which `vapour_density_g_m3` gives a value."""
 _MONTHS = range(1, 13)
 
@@ -35,11 +35,16 @@ class _Points(NamedTuple):
     column: np.ndarray
     weight: FloatArray
 
-    def of(self, grid: FloatArray) -> FloatArray:
-        return grid[np.minimum(self.row, grid.shape[0] - 1), np.minimum(self.column, grid.shape[1] - 1)]
+    def of(self, grids: list[FloatArray]) -> Iterator[FloatArray]:
+        """The values at these points in each of some like grids."""
+        cell = np.ravel_multi_index((self.row, self.column), grids[0].shape, mode="clip")
+        return (grid.take(cell) for grid in grids)
+
+    def mean(self, values: FloatArray) -> FloatArray:
+        return np.einsum("p...,p...->...", self.weight, values)
 
     def interpolate(self, file: str) -> FloatArray:
-        return (self.weight * self.of(_grid(file))).sum(axis=0)
+        return self.mean(*self.of([_grid(file)]))
 
 
 class _Layout(NamedTuple):
@@ -55,10 +60,12 @@ class _Layout(NamedTuple):
         row = (checked(latitude_deg, "latitude_deg") - self.latitude_deg) / self.step_deg
         east_deg = checked(longitude_deg, "longitude_deg") - self.longitude_deg - margin * abs(self.step_deg)
         row, column = np.broadcast_arrays(row, east_deg % 360 / abs(self.step_deg) + margin)
-        down, across = np.mgrid[-margin : margin + 2, -margin : margin + 2].reshape(2, -1)
-        rows, columns = np.add.outer(down, row.astype(np.intp)), np.add.outer(across, column.astype(np.intp))
-        kernel = _cubic if cubic else _linear
-        return _Points(rows, columns, kernel(abs(rows - row)) * kernel(abs(columns - column)))
+        steps, kernel = np.arange(-margin, margin + 2), _cubic if cubic else _linear
+        rows, columns = np.add.outer(steps, row.astype(np.intp)), np.add.outer(steps, column.astype(np.intp))
+        down, across = np.indices((len(steps), len(steps))).reshape(2, -1)
+        return _Points(
+            rows[down], columns[across], kernel(abs(rows - row))[down] * kernel(abs(columns - column))[across]
+        )
 
 
 _RAIN_RATE = _Layout(-90, -180, 0.125)
@@ -91,7 +98,7 @@ def _grid(file: str) -> FloatArray:
     if package is None or package.origin is None:
         raise missing_extra("itur", "climate")
     with np.load(Path(package.origin).parent / "data" / f"{file}.npz") as arrays:
-        return arrays["arr_0"]
+        return np.ascontiguousarray(arrays["arr_0"])
 
 
 def _grids(files: Iterable[str]) -> list[FloatArray]:
@@ -101,7 +108,7 @@ def _grids(files: Iterable[str]) -> list[FloatArray]:
 
 def _by_month(points: _Points, stem: str) -> FloatArray:
     grids = _grids(f"{stem}{month:02d}" for month in _MONTHS)
-    return np.stack([(points.weight * points.of(grid)).sum(axis=0) for grid in grids], axis=-1)
+    return np.stack([points.mean(values) for values in points.of(grids)], axis=-1)
 
 
 @keeps_index
@@ -161,16 +168,17 @@ def vapour_density_g_m3(
     height_m = ground_height_m(latitude_deg, longitude_deg) if height_m is None else height_m
     latitude_deg, longitude_deg, height_m = np.broadcast_arrays(latitude_deg, longitude_deg, height_m)
     points = _VAPOUR.around(np.minimum(checked(latitude_deg, "latitude_deg"), _VAPOUR_ENDS_DEG), longitude_deg)
-    point_latitude_deg = np.maximum(_VAPOUR.latitude_deg + _VAPOUR.step_deg * points.row, -90)
-    point_longitude_deg = (abs(_VAPOUR.step_deg) * points.column + 180) % 360 - 180
-    above_km = (height_m - ground_height_m(point_latitude_deg, point_longitude_deg)) / 1000
+    above_km = (height_m - next(points.of([_ground_under_vapour_m()]))) / 1000
     names = [f"{pct:g}".replace(".", "") for pct in VAPOUR_EXCEEDED_PCT]
-    densities, scales_km = (_grids(f"836/v6_{kind}_{name}" for name in names) for kind in ("rho", "vsch"))
-    at_height = (
-        points.of(density) * np.exp(-above_km / points.of(scale_km))
-        for density, scale_km in zip(densities, scales_km, strict=True)
-    )
-    return np.stack([(points.weight * each).sum(axis=0) for each in at_height], axis=-1)
+    densities, scales_km = (points.of(_grids(f"836/v6_{kind}_{name}" for name in names)) for kind in ("rho", "vsch"))
+    at_height = (density * np.exp(-above_km / scale_km) for density, scale_km in zip(densities, scales_km, strict=True))
+    return np.stack(list(map(points.mean, at_height)), axis=-1)
+
+
+@cache
+def _ground_under_vapour_m() -> FloatArray:
+    latitude_deg, longitude_deg = np.linspace(90, -90, 161), (np.linspace(0, 360, 321) + 180) % 360 - 180
+    return ground_height_m(latitude_deg[:, None], longitude_deg)
 
 
 def looks_swapped(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> np.ndarray:

@@ -110,9 +110,9 @@ def multipath_outage_pct(occurrence_pct: ArrayLike, margin_db: ArrayLike, excess
     at_transition = np.minimum(occurrence * 10 ** (transition_db / -10), 0.6)
     scale, offset = _shallow_shape(transition_db)
     q_t = (-20 * np.log10(-np.log1p(-at_transition)) / transition_db - 2) / scale - offset
-    depth_db = np.clip(margin_db, 0, transition_db)
+    depth_db = np.clip(margin_db, 0, 100)
     scale, offset = _shallow_shape(depth_db)
-    shallow = -np.expm1(-(10 ** ((2 + scale * (q_t + offset)) * depth_db / -20)))
+    shallow = -np.expm1(-np.exp(np.minimum((2 + scale * (q_t + offset)) * (depth_db * np.log(10) / -20), 10)))
     deep = np.minimum(occurrence * 10 ** (np.maximum(margin_db, 0) / -10), 1)
     return 100 * np.where(np.less(margin_db, transition_db), np.maximum(shallow, at_transition), deep)[()]
 

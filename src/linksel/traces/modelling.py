@@ -69,7 +69,7 @@ def climate_trace_by_distance(equipment: Equipment, climate: SiteClimate) -> Cal
         trace = trace_at(
             np.expand_dims(distance_m, -1), Climate(*(np.expand_dims(each, -1) for each in multipath)), names
         )
-        spread_db = {name: np.maximum(np.roll(own, 1, axis=-1) - own, 1e-9) for name, own in trace.snr_db.items()}
+        spread_db = {name: np.maximum(np.roll(own, 1, axis=-1) - own, 0) for name, own in trace.snr_db.items()}
         return replace(trace, spread_db=spread_db)
 
     return at

@@ -1,7 +1,7 @@
 """The signal of a hop over time."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from linksel.checks import FloatArray
 from linksel.links import Budget, Equipment, budget_at_snr
-from linksel.links.fades import Fades
+from linksel.links.fades import NO_FADES, Fades
 from linksel.numerics import weighted_sum
 from linksel.plain import span_in_words
 from linksel.results import Result
@@ -68,14 +68,12 @@ class Trace(Result):
 
         def below(name: str, snr_db: float) -> FloatArray:
             margin_db = self.snr_db[name] - (snr_db + extra_loss_db)
-            fades = self.fades.get(name) if with_fades and np.isfinite(snr_db) else None
-            in_clear_air_db = margin_db + self.precipitation_db[name] if fades and with_multipath else None
-            if name not in self.spread_db:
-                return fades.outage(margin_db, in_clear_air_db) if fades else np.where(margin_db >= 0, 0.0, 1.0)
-            up_db = np.clip(margin_db + self.spread_db[name], 0, self.spread_db[name])
-            fading = fades.outage(np.maximum(margin_db, 0) + up_db / 2, in_clear_air_db) if fades else 0
-            up_db /= self.spread_db[name]
-            return 1 - up_db + up_db * fading
+            fades = self.fades.get(name, NO_FADES) if with_fades else NO_FADES
+            if fades is NO_FADES and name not in self.spread_db:
+                return np.where(margin_db >= 0, 0.0, 1.0)
+            if not with_multipath:
+                fades = replace(fades, log_multipath=None)
+            return fades.outage(margin_db, self.precipitation_db[name], self.spread_db.get(name, 0))
 
         return Outages(self.equipment, below)
 

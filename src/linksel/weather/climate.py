@@ -19,6 +19,12 @@ TROPICAL_HUMIDITY_PCT = np.linspace(65, 98, len(maps.VAPOUR_EXCEEDED_PCT))
 """With `TROPICAL_C`, the cautious air of a hop whose place is unknown."""
 RAIN_STEPS_MM_H = np.array([0, 0.15, 0.4, 0.8, 1.3, 2, 3, *np.geomspace(4, 250, 25), 400, QUANTITY["rain_mm_h"].high])
 WARM_MONTHS = 4
+# The distribution of rain is smooth in its logarithms, so a polynomial through a few rates gives it at every step.
+_LOG_STEPS = np.log(RAIN_STEPS_MM_H[1:-1])
+_LOG_NODES = np.interp(np.polynomial.chebyshev.chebpts2(6), (-1, 1), _LOG_STEPS[[0, -1]])
+_NODES_TO_STEPS = np.polynomial.polynomial.polyval(
+    _LOG_STEPS, np.polynomial.polynomial.polyfit(_LOG_NODES, np.eye(6), 5)
+)
 _VAPOUR_STEPS = np.array([100, *maps.VAPOUR_EXCEEDED_PCT[1:], 0]) / 100
 _DAMPEST = 1.15  # the most vapour of a year over that of 0.1% of it, where the maps end
 _LAPSE_K_M, _SCALE_HEIGHT_M = 0.0065, 8400.0
@@ -83,8 +89,7 @@ class SiteClimate:
         No map gives fog or turbulence, so the air is clear and calm: the best case for light.
         """
         by_warmth = np.argsort(np.argsort(self.temperature_c, axis=-1), axis=-1) >= 12 - WARM_MONTHS
-        exceeded = self.rain.exceeded_by_month(RAIN_STEPS_MM_H)
-        exceeded[..., -1] = 0
+        exceeded = self.rain.exceeded_by_month([0, *np.exp(_LOG_NODES)])
         series = [self._without_rain(), *(self._in_rain(exceeded, months) for months in (~by_warmth, by_warmth))]
         share, temperature_c, humidity_pct = (np.concatenate(each, axis=-1) for each in zip(*series, strict=True))
         rain_mm_h = np.concatenate([0 * _VAPOUR_STEPS, RAIN_STEPS_MM_H, RAIN_STEPS_MM_H])
@@ -112,7 +117,8 @@ class SiteClimate:
 
     def _in_rain(self, exceeded: FloatArray, months: np.ndarray) -> tuple[FloatArray, FloatArray, FloatArray]:
         exceeded = np.einsum("...m,...mr->...r", months.astype(float), exceeded)
-        share = -np.diff(exceeded, axis=-1, prepend=exceeded[..., :1])
+        between = np.exp(np.einsum("...n,nr->...r", np.log(exceeded[..., 1:] + 1e-200), _NODES_TO_STEPS))
+        share = -np.diff(np.minimum(between, exceeded[..., :1]), prepend=exceeded[..., [0, 0]], append=0)
         rainfall = months * (self.rain.raining_share * self.rain.mean_mm_h + 1e-12)
         temperature_c = np.average(self.temperature_c, axis=-1, weights=rainfall, keepdims=True)
         return share, np.broadcast_to(np.maximum(temperature_c, 0), share.shape), 0 * share + RAINY_HUMIDITY_PCT
