@@ -30,7 +30,7 @@ def races():
     planned = plan_network(hops).hops
 
     def hop_by_hop():
-        """The rain loss and the multipath alone; linksel also gives the verdict and the decibels to spare."""
+        """The rain loss and the multipath alone; linksel adds its own figure, the verdict and the decibels to spare."""
         middles = zip((hops["lat_a"] + hops["lat_b"]) / 2, hops["lon_a"], planned["distance_m"] / 1000, strict=True)
         with warnings.catch_warnings(action="ignore"):
             return [
@@ -48,5 +48,5 @@ def races():
         theirs_db = np.array(theirs)[:, 0]
         return np.allclose(loss_db[theirs_db > 0], theirs_db[theirs_db > 0], rtol=0.01)
 
-    job = "10,000 hops from coordinates, rain and multipath"
-    yield Race(job, lambda: plan_network(hops), {"ITU-Rpy": hop_by_hop}, agree, 50, rounds=3, memory=False)
+    job = "10,000 hops from coordinates, by linksel's model and by P.530"
+    yield Race(job, lambda: plan_network(hops), {"ITU-Rpy": hop_by_hop}, agree, 20, rounds=3, memory=False)

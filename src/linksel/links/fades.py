@@ -95,7 +95,7 @@ def _outage(
     def row_of(values: FloatArray, hop: int) -> FloatArray:
         return values[min(hop, len(values) - 1)]
 
-    chances, last = np.ones(margins_db.shape), table.shape[1] - 2
+    chances, last, has_table = np.ones(margins_db.shape), table.shape[1] - 2, table[:, 0].any()
     for hop in range(len(margins_db)):
         precipitation, spreads, kinds = row_of(precipitation_db, hop), row_of(spreads_db, hop), row_of(classes, hop)
         logs, clear_db, multipath = row_of(log_multipath, hop), np.inf, 0.0
@@ -103,10 +103,11 @@ def _outage(
             spread_db = spreads[min(at, len(spreads) - 1)]
             if not margin_db + spread_db >= 0:
                 continue
-            up_db = min(margin_db + spread_db, spread_db)
-            place = min((max(margin_db, 0) + up_db / 2) * (1 / STEP_DB), last)
-            kind, cell = int(kinds[min(at, len(kinds) - 1)]), int(place)
-            fading = table[kind, cell] + (place - cell) * (table[kind, cell + 1] - table[kind, cell])
+            up_db, fading = min(margin_db + spread_db, spread_db), 0.0
+            if has_table:
+                place = min((max(margin_db, 0) + up_db / 2) * (1 / STEP_DB), last)
+                kind, cell = int(kinds[min(at, len(kinds) - 1)]), int(place)
+                fading = table[kind, cell] + (place - cell) * (table[kind, cell + 1] - table[kind, cell])
             without_rain_db = margin_db + precipitation[min(at, len(precipitation) - 1)]
             if len(logs) and abs(without_rain_db - clear_db) > 1e-9:  # the samples of one shower share their air
                 clear_db, place = without_rain_db, max(without_rain_db, 0) * (1 / MULTIPATH_STEP_DB)

@@ -135,14 +135,15 @@ class RadioLink(Terminal):
             return self.gas_db_km + self.gas_db_km_per_pct * weather["humidity_pct"] * (self.gas == "linear")
         air = np.broadcast_arrays(*(weather[column] for column in AIR))
         # The samples of one report follow one another and share their air, so each run is worked out once.
-        flat = np.reshape(air, (len(AIR), -1))
-        is_new = np.ones(flat.shape[1], bool)
-        is_new[1:] = (flat[:, 1:] != flat[:, :-1]).any(axis=0)
-        humidity, temperature, pressure = flat[:, is_new]
+        flat = [np.ravel(each) for each in air]
+        is_new = np.ones(flat[0].size, bool)
+        is_new[1:] = np.logical_or.reduce([each[1:] != each[:-1] for each in flat])
+        firsts = np.flatnonzero(is_new)
+        humidity, temperature, pressure = (each[firsts] for each in flat)
         vapour_hpa = propagation.vapour_pressure_hpa(humidity, temperature, pressure)
         density = propagation.vapour_density_g_m3(vapour_hpa, temperature)
         gas = propagation.gas_attenuation_db_km(self.frequency_ghz, pressure - vapour_hpa, temperature, density)
-        return gas[np.cumsum(is_new) - 1].reshape(air[0].shape)
+        return np.repeat(gas, np.diff(firsts, append=is_new.size)).reshape(air[0].shape)
 
     @property
     def _has_snow(self) -> bool:

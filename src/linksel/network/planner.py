@@ -21,7 +21,7 @@ from linksel.site import geodesic
 from linksel.weather import PreparedWeather, as_record
 from linksel.weather.preparation import WeatherLike
 
-HOPS_AT_ONCE = 1000  # their samples then stay in the processor's cache
+HOPS_AT_ONCE = 2000  # their samples then stay in the processor's cache
 
 
 def plan_network(

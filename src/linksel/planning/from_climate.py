@@ -23,7 +23,9 @@ class ClimateBasis:
         return self.sample.share(self._outages.chance(names, rate_mbps))
 
     def time_down(self, names: Names, rate_mbps: float) -> TimeDown:
-        return TimeDown.without_luck(self.share(names, rate_mbps), self.sample.multipath_share(names, rate_mbps))
+        return TimeDown.without_luck(
+            self.share(names, rate_mbps), self.sample.multipath_share(names, rate_mbps, self._outages)
+        )
 
     def share_at(self, distance_m: float, names: Names, rate_mbps: float) -> float:
         trace = self._trace_at(distance_m, self._multipath, names)
@@ -34,5 +36,6 @@ class ClimateBasis:
         outages = trace.outages()
         shares = {names: trace.share(outages.chance(names, rate_mbps)) for names in link_sets}
         return {
-            names: TimeDown.without_luck(shares[names], trace.multipath_share(names, rate_mbps)) for names in shares
+            names: TimeDown.without_luck(shares[names], trace.multipath_share(names, rate_mbps, outages))
+            for names in shares
         }

@@ -124,7 +124,7 @@ class RecordBasis:
         least, most = down_share_interval(*by_block)
         if share and not self.months_missing:  # the stormy months may be the ones that the trace has less of
             most *= max(float(np.mean(np.bincount(self.month % 12, down_s, 12) / self._season_s)) / share, 1)
-        multipath = min(self.sample.multipath_share(names, rate_mbps), share)
+        multipath = min(self.sample.multipath_share(names, rate_mbps, self.sample.outages()), share)
         return TimeDown(share, multipath, min(least, share), max(most, share + self.unseen))
 
     def share_at(self, distance_m: float, names: Names, rate_mbps: float) -> float:
@@ -142,7 +142,7 @@ class RecordBasis:
             down_s[:, at] = [
                 np.add.reduceat(duration_s * outages.chance(each, rate_mbps), firsts) for each in link_sets
             ]
-            multipath[:, at] = [trace.multipath_share(names, rate_mbps) for names in link_sets]
+            multipath[:, at] = [trace.multipath_share(names, rate_mbps, outages) for names in link_sets]
             if (down_s[:, at] >= time_s).all():
                 break
         share, (least, most) = down_s.sum(axis=-1) / time_s.sum(), down_share_interval(down_s, time_s)

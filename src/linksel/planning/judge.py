@@ -162,7 +162,8 @@ class Judge:
             self._shortfall(names, allowed, estimate),
             *self._bars(names, rate_mbps, allowed, estimate),
         ]:
-            reason = np.where(applies, np.where(reason == "", text, reason + ", and " + text), reason)
+            if np.any(applies):
+                reason = np.where(applies, np.where(reason == "", text, reason + ", and " + text), reason)
         misses = estimate.least > allowed
         if self.record and self.record.weather.assumed:
             harsh, mild = (self.estimate(names, rate_mbps, each) for each in self._extremes)

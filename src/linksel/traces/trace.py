@@ -81,12 +81,16 @@ class Trace(Result):
         """The share of the time that a chance in each sample comes to."""
         return np.minimum(weighted_sum(self.duration_s, chance) / self._total_s, 1)
 
-    def multipath_share(self, names: Names, rate_mbps: float) -> Any:
-        """The share of the time for which P.530's multipath alone keeps these links from a rate."""
+    def multipath_share(self, names: Names, rate_mbps: float, outages: Outages) -> Any:
+        """The share of the time for which P.530's multipath alone keeps these links from a rate.
+
+        `outages` are this trace's own, which the caller has already worked out.
+        """
         if all(name not in self.fades or self.fades[name].log_multipath is None for name in names):
             return 0.0
-        whole, rest = (self.outages(with_multipath=each).chance(names, rate_mbps) for each in (True, False))
-        return self.share(whole - rest)
+        return self.share(
+            outages.chance(names, rate_mbps) - self.outages(with_multipath=False).chance(names, rate_mbps)
+        )
 
     def margin_db(self, name: str) -> FloatArray:
         """A link's SNR above what the equipment's `min_rate_mbps` needs."""
