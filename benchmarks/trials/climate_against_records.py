@@ -70,7 +70,8 @@ def main():
         print(
             f"{equipment.names[0]}, {len(table)} plans: coordinates meet where the record misses in "
             f"{(meets & (table['record'] == 'misses')).sum()}; they fail to meet from "
-            f"{table['used'][~meets].min():.2f} of the allowed time down, and meet up to {table['used'][meets].max():.2f}."
+            f"{table['used'][~meets].min():.2f} of the allowed time down, "
+            f"and meet up to {table['used'][meets].max():.2f}."
         )
 
 

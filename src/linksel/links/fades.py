@@ -47,7 +47,7 @@ class Fades:
         """
         multipath = np.empty(0) if self.log_multipath is None else self.log_multipath
         arrays = (margin_db, precipitation_db, spread_db, self.class_of_row, self.table, multipath)
-        chance = _compiled_outage()(*(np.require(np.atleast_2d(each), float, "CW") for each in arrays))
+        chance = _compiled_outage()(*(np.require(np.atleast_2d(each), float, ["C", "W"]) for each in arrays))
         return chance.reshape(np.shape(margin_db))
 
     def shares(self, margin_db: FloatArray) -> dict[str, FloatArray]:
