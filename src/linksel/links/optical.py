@@ -13,6 +13,7 @@ from linksel.checks import FloatArray
 from linksel.links.climate import Climate
 from linksel.links.fades import Fades, optical_fades, turbulence_classes
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within
+from linksel.quantities import QUANTITY
 
 SHARED_LENGTHS = 1.02
 FOG_MODELS: dict[str, Callable[..., FloatArray]] = {
@@ -90,7 +91,8 @@ class OpticalLink(Terminal):
                 return Fades(*optical_fades(distance_m, *beam, classes), class_of_row)
             # Many hops share a few tables, since each is worked out for a slightly longer hop.
             steps, of_hop = np.unique(np.ceil(np.log(distance_m) / np.log(SHARED_LENGTHS)), return_inverse=True)
-            each = [Fades(*optical_fades(SHARED_LENGTHS**step, *beam, classes), np.zeros(1, int)) for step in steps]
+            lengths_m = np.minimum(SHARED_LENGTHS**steps, QUANTITY["distance_m"].high)
+            each = [Fades(*optical_fades(length_m, *beam, classes), np.zeros(1, int)) for length_m in lengths_m]
             joined = Fades.joined(each)
             return replace(joined, class_of_row=joined.class_of_row[of_hop] + class_of_row)
 
