@@ -65,17 +65,14 @@ def plan_network(
     table["rate_mbps"] = table["rate_mbps"].fillna(table["equipment"].map(usual_mbps))
     record, parts = None if weather is None else as_record(weather), []
     numbers = {name: table[name].to_numpy() for name in table.select_dtypes("number")}
-    heights_m = numbers["height_a_m"], numbers["height_b_m"]
-    paths = locate(
-        numbers["distance_m"], numbers["latitude_deg"], numbers["longitude_deg"], heights_m, numbers["r001_mm_h"]
-    )
+    paths = _located(numbers, slice(None))
     if record is None:
         require_climate(paths.climate is not None, True, assume)
     if paths.climate:
         table["r001_mm_h"] = paths.climate.r001_mm_h
     for (name, rate), rows in table.groupby(["equipment", "rate_mbps"], sort=False).indices.items():
         own = equipment[name].at_rate(rate)
-        for at, judge in _judges(own, paths, rows, record, assume):
+        for at, judge in _judges(own, paths, numbers, rows, record, assume):
             parts.append(pd.DataFrame(_figures(judge, numbers["target_pct"][at]), np.atleast_1d(at)))
         if judge.record:
             notes += _record_notes(table, judge.record.weather)
@@ -86,9 +83,16 @@ def plan_network(
     return NetworkPlan(planned, basis, tuple(filter(None, dict.fromkeys(notes))), tuple(files))
 
 
+def _located(numbers: Mapping[str, np.ndarray], rows: Any) -> Paths:
+    own = {name: values[rows] for name, values in numbers.items()}
+    heights_m = own["height_a_m"], own["height_b_m"]
+    return locate(own["distance_m"], own["latitude_deg"], own["longitude_deg"], heights_m, own["r001_mm_h"])
+
+
 def _judges(
     equipment: Equipment,
     paths: Paths,
+    numbers: Mapping[str, np.ndarray],
     rows: np.ndarray,
     record: pd.DataFrame | None,
     assume: Mapping[str, float] | None,
@@ -100,7 +104,7 @@ def _judges(
             yield at, Judge(equipment, paths.take(at), None, [equipment.names], rates_mbps)
         return
     for at in rows:
-        own = paths.take(at)
+        own = _located(numbers, at)  # without the maps, only some rows may have a climate
         if recorded is None or recorded.weather.rain_from_climate:
             recorded = RecordedWeather(record, equipment, assume, own.rain, reused=True)
         yield at, Judge(equipment, own, recorded, [recorded.equipment.names], rates_mbps)
@@ -112,8 +116,10 @@ def _figures(judge: Judge, target_pct: Any) -> dict[str, Any]:
     figures["at_least_pct"], figures["at_most_pct"] = figures["availability_interval_pct"]
     figures["links"] = " + ".join(judge.counted(figures["links"]))
     figures["record_pct"] = figures["availability_pct"] if judge.record else np.nan
-    by_standard = judge.standard.time_down(covered, rate_mbps).share if judge.standard and covered else np.nan
-    figures["standard_pct"] = 100 - 100 * by_standard
+    figures["standard_pct"] = np.nan
+    if (standard := judge.standard) and covered:
+        by_standard_pct = 100 - 100 * standard.time_down(covered, rate_mbps).share
+        figures["standard_pct"] = np.where(standard.covers, by_standard_pct, np.nan)
     return {name: np.asarray(figures[name])[()] for name in COLUMNS if name in figures}
 
 

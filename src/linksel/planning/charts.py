@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 
 from linksel.figures import BLUE, INK, colours, legend_above, log_scale, time_axis
 from linksel.links import OUTAGE
+from linksel.planning.tables import qualifier
 from linksel.traces.trace import LOWEST_MARGIN_SHOWN_DB
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def availability_by_distance(plan: "Plan", axes: Axes) -> None:
     axes.set_yticks(range(top + 1), [f"{100 - 10.0 ** (2 - nines):.10g}" for nines in range(top + 1)])
     axes.set(xlabel="Distance (m)", ylabel="Availability (%)", ylim=(-0.1, top + 0.1))
     axes.grid()
-    legend_above(axes, lines, [each.name + " (at best)" * each.best_case for each in shown])
+    legend_above(axes, lines, [each.name + qualifier(each) for each in shown])
 
 
 def outage_maps_size_in(plan: "Plan") -> tuple[float, float]:

@@ -55,8 +55,9 @@ def in_full(
 def by_standard(judge: Judge, names: Names, rate_mbps: float, target_pct: float) -> Availability | None:
     """P.530's own figures for those of the links that it covers."""
     names, standard, allowed = judge.microwaves(names), judge.standard, allowed_share(target_pct)
-    if not standard or not names or np.isnan((down := standard.time_down(names, rate_mbps)).share):
+    if not standard or not names or not standard.covers:
         return None
+    down = standard.time_down(names, rate_mbps)
     by_cause = {"rain": down.share - down.multipath, "multipath": down.multipath} if down.share < 1 else {}
     return Availability.of(
         names,

@@ -12,7 +12,7 @@ from linksel.numerics import last_true
 from linksel.plain import YEAR_MIN, listed
 from linksel.planning.from_climate import ClimateBasis
 from linksel.planning.from_record import RecordBasis, RecordedWeather
-from linksel.planning.paths import Paths
+from linksel.planning.paths import MISPLACED, Paths
 from linksel.planning.standard import Standard, covered_links
 from linksel.planning.throughput import allowed_share
 from linksel.propagation import p530, p841
@@ -169,7 +169,8 @@ class Judge:
             harsh, mild = (self.estimate(names, rate_mbps, each) for each in self._extremes)
             if (misses and mild.least <= allowed) or (not misses and reason == "" and harsh.high > allowed):
                 return "unproven", f"that rests on the assumed {listed(list(self.record.weather.assumed))}"
-        return np.where(misses, "misses", np.where(reason == "", "meets", "unproven")), np.where(misses, "", reason)
+        reason = np.where(misses, np.where(self.paths.is_misplaced, MISPLACED, ""), reason)
+        return np.where(misses, "misses", np.where(reason == "", "meets", "unproven")), reason
 
     def _shortfall(self, names: Names, allowed: Any, estimate: Estimate) -> tuple[Any, Any]:
         """Whether the interval falls short of the target, and the main cause."""
@@ -198,7 +199,7 @@ class Judge:
             and not (microwaves and self.estimate(microwaves, rate_mbps).high <= allowed)
         ):
             doubts += self.record.weather.fog_doubts
-        bars = [(self.paths.is_misplaced, "the place is on ice or at sea, as if latitude and longitude were swapped")]
+        bars = [(self.paths.is_misplaced, MISPLACED)]
         if self.standard and microwaves:
             # The other links are taken to save as large a share of the standard's time down as they do of ours.
             theirs, ours = self.standard.time_down(microwaves, rate_mbps).share, self.basis.share(microwaves, rate_mbps)

@@ -12,6 +12,8 @@ from linksel.quantities import checked
 from linksel.site import Site
 from linksel.weather.climate import SiteClimate
 
+MISPLACED = "the place is on ice or at sea, as if latitude and longitude were swapped"
+
 
 class Paths(NamedTuple):
     """One hop, or an array of hops with the same equipment."""

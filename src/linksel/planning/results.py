@@ -51,7 +51,7 @@ class Availability:
     verdict: Verdict | None = None
     """`meets` needs the whole interval, and P.530's figure too. `misses` needs the availability to fall short."""
     reason: str = ""
-    """Why the verdict is worse than the availability alone would make it."""
+    """Why the verdict is worse than the availability alone would make it, or why a miss is in doubt."""
     down_min_per_year: float | None = None
     """The time without the required rate."""
     spare_db: float | None = None

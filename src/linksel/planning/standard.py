@@ -20,7 +20,9 @@ def covered_links(equipment: Equipment) -> dict[str, RadioLink]:
 
 
 class Standard:
-    """Rain and multipath come at different times, so their outages add. Beyond 60 km the figures are NaN.
+    """Rain and multipath come at different times, so their outages add.
+
+    Its rain ends at 60 km. A longer hop has at least the rain of that length, which can still bar it from `meets`.
 
     References
     ----------
@@ -32,9 +34,10 @@ class Standard:
         self._equipment = equipment.only(self._links)
         self._clear_db = clear_air_snr_db(self._equipment, distance_m)
         within_m = np.minimum(distance_m, p530.RAIN_UP_TO_M)
+        self.covers = distance_m <= p530.RAIN_UP_TO_M
         self._rain_db = {
             name: propagation.rain_fade_db(link.frequency_ghz, r001_mm_h, within_m, 1, link.tilt_deg)
-            * np.where(distance_m > within_m, np.nan, link.rain != "none")
+            * (link.rain != "none")
             for name, link in self._links.items()
         }
 

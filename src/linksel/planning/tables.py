@@ -21,7 +21,7 @@ def availability(plan: "Plan") -> pd.DataFrame:
     """Each link and each combination at the first service level."""
     by_standard = {each.links: each for each in plan.standard.assessed} if plan.standard else {}
     rows = [
-        {"Links": each.name + _qualifier(each), "Verdict": each.verdict or "no figure"}
+        {"Links": each.name + qualifier(each), "Verdict": each.verdict or "no figure"}
         | _availabilities(each)
         | ({"By P.530 (%)": getattr(by_standard.get(each.links), "availability_pct", None)} if by_standard else {})
         | {
@@ -57,7 +57,7 @@ def _availabilities(figures: "Availability") -> dict[str, Any]:
     }
 
 
-def _qualifier(figures: "Availability") -> str:
+def qualifier(figures: "Availability") -> str:
     if figures.left_out:
         return f" (without {' or '.join(figures.left_out)})"
     return " (at best)" if figures.best_case else ""
@@ -70,7 +70,7 @@ def modes(plan: "Plan") -> pd.DataFrame:
         theirs = plan.standard.links.get(name) if plan.standard else None
         by_standard = {mode.rate_mbps: mode for mode in theirs.modes} if theirs else {}
         for mode in each.modes:
-            row = {"Link": name + _qualifier(each), "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
+            row = {"Link": name + qualifier(each), "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
             row |= {"Fade margin (dB)": floored_db(mode.fade_margin_db), "Availability (%)": mode.availability_pct}
             row["Down (min a year)"] = rounded((1 - mode.availability_pct / 100) * YEAR_MIN)
             rows.append(row | ({"By P.530 (%)": by_standard[mode.rate_mbps].availability_pct} if by_standard else {}))

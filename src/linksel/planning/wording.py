@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from linksel.links import Hop, RadioLink
 from linksel.links.climate import CAUTIOUS_FACTOR
 from linksel.plain import listed, percent_in_words, rate_in_words, span_in_words, time_in_words
+from linksel.planning.paths import MISPLACED
 from linksel.planning.reach import SHORTEST_M
 from linksel.propagation import maps, p530
 from linksel.site import Site
@@ -98,7 +99,7 @@ def _multipath_note(hop: Hop) -> list[str]:
 def _verdict(level: "Level") -> str:
     target = f"the {level.target_pct:.10g}% target"
     if level.verdict != "unproven":
-        return f"{level.verdict} {target}"
+        return f"{level.verdict} {target}" + f", but {level.reason}" * bool(level.reason)
     if (level.availability_pct or 0) < level.target_pct:
         return f"falls short of {target}, though that is unproven: {level.reason}"
     return f"leaves {target} unproven: {level.reason}"
@@ -115,9 +116,11 @@ def _reasons(figures: "Availability") -> str:
 
 def _reach(plan: "Plan", best: "Availability") -> str:
     """A reach that the evidence does not support would be read as advice, so it is left to the table."""
+    if MISPLACED in best.reason or (best.left_out and not best.reach_m):
+        return ""
     if not best.reach_m:
         return f"No hop of {SHORTEST_M:g} m or more reaches {plan.target_pct:.10g}% at this rate."
-    if plan.doubts or plan.assumed or best.best_case or not best.reach_interval_m:
+    if plan.doubts or plan.assumed or plan.months_missing or best.best_case or not best.reach_interval_m:
         return ""
     text, sure_m = f"Availability falls to {plan.target_pct:.10g}% at ", best.reach_interval_m[0]
     if best.reach_m >= int(plan.longest_searched_m):
