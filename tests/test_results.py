@@ -19,8 +19,8 @@ RESULTS = {
     "budgets": lambda: linksel.link_budget(1000, linksel.simulate_weather(3000)),
     "grid": lambda: linksel.link_budget([[500], [900]], rain_mm_h=[0, 5, 9]),
     "plan": lambda: linksel.plan(linksel.simulate_weather(300), 1500, equipment=HOSTILE),
-    "standard": lambda: linksel.plan(distance_m=1500, r001_mm_h=30),
-    "no figure": lambda: linksel.plan(distance_m=1500, r001_mm_h=30, equipment="300ghz"),
+    "climate": lambda: linksel.plan(distance_m=1500, r001_mm_h=30),
+    "terahertz": lambda: linksel.plan(distance_m=1500, r001_mm_h=30, equipment="300ghz"),
     "network": lambda: linksel.plan_network(pd.DataFrame([ROW])),
 }
 

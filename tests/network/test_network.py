@@ -3,15 +3,16 @@ import json
 
 import pandas as pd
 import pytest
-from linksel.planning.assessment import Assessment
 
 from linksel import InputError, load_equipment, plan, plan_network, simulate_weather
 from linksel.files import PRESETS
+from linksel.planning.from_record import RecordBasis
+from linksel.propagation import maps
 
 HOPS = """hop,lat_a,lon_a,lat_b,lon_b,equipment,height_a_m,height_b_m,rate_mbps,target_pct
 001,52.30,4.76,52.305,4.765,radio.toml,,,1000,99.9
 =long,-33.90,151.20,-33.85,151.15,radio.toml,40,90,1000,99.99
-optical,6.45,3.39,6.455,3.39,300ghz,,,,
+optical,6.45,3.39,6.452,3.39,laser.toml,,,,99
 """
 
 
@@ -19,6 +20,7 @@ optical,6.45,3.39,6.455,3.39,300ghz,,,,
 def table(tmp_path):
     text = (PRESETS / "equipment" / "starter.toml").read_text(encoding="utf-8")
     (tmp_path / "radio.toml").write_text(text.partition("[links.laser]")[0], encoding="utf-8")
+    (tmp_path / "laser.toml").write_text("[links.laser]" + text.partition("[links.laser]")[2], encoding="utf-8")
     (tmp_path / "hops.csv").write_text(HOPS)
     return tmp_path / "hops.csv"
 
@@ -32,10 +34,10 @@ def test_each_row_is_what_plan_gives(table, weather):
         "=long": plan(weather, site=[(-33.90, 151.20, 40), (-33.85, 151.15, 90)], **options),
     }
     for name, result in alone.items():
-        bases = [result.hybrid, *([result.standard.hybrid] if result.standard else [])]
         assert hops.loc[name, "verdict"] == result.verdict
-        assert hops.loc[name, "availability_pct"] == pytest.approx(min(each.availability_pct for each in bases))
-        assert hops.loc[name, "spare_db"] == pytest.approx(min(each.spare_db for each in bases))
+        assert hops.loc[name, "availability_pct"] == pytest.approx(result.hybrid.availability_pct)
+        assert hops.loc[name, "standard_pct"] == pytest.approx(result.standard.hybrid.availability_pct)
+        assert hops.loc[name, "spare_db"] == pytest.approx(result.hybrid.spare_db)
     assert hops["verdict"].tolist()[:2] == ["meets", "misses"]
 
 
@@ -53,7 +55,7 @@ def test_the_command_writes_a_table_a_report_and_geojson(cli, table, tmp_path):
         ("=long", "misses"),
         ("optical", "unproven"),
     ]
-    assert hops[2]["availability_pct"] is None and "weather record" in hops[2]["reason"]
+    assert hops[2]["best_case"] and hops[2]["standard_pct"] is None and "weather record" in hops[2]["reason"]
     feature = json.loads((tmp_path / "out" / "plan.geojson").read_text())["features"][1]
     assert feature["geometry"]["coordinates"] == [[151.20, -33.90], [151.15, -33.85]]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
@@ -67,7 +69,7 @@ def test_the_command_writes_a_table_a_report_and_geojson(cli, table, tmp_path):
         ("-33.90,151.20", "151.20,-33.90", r"line 3 \(hop '=long'\): lat_a is 151.2"),
         ("-33.85,151.15", "33.85,151.15", "line 3.*m apart"),
         ("6.45,3.39", ",3.39", "line 4.*lat_a is empty"),
-        ("300ghz", "nothing.toml", "line 4.*neither a file nor a preset"),
+        ("laser.toml", "nothing.toml", "line 4.*neither a file nor a preset"),
         ("99.99", "0.9999", "line 3.*target_pct"),
         ("optical", "001", "line 4.*earlier hop"),
         ("lat_b", "latitude", "no column lat_b"),
@@ -95,6 +97,17 @@ def test_a_planned_hop_frees_its_memory_without_the_garbage_collector(table):
     gc.disable()
     try:
         plan_network(table, simulate_weather(500))
-        assert not [each for each in gc.get_objects() if type(each) is Assessment]
+        assert not [each for each in gc.get_objects() if type(each) is RecordBasis]
     finally:
         gc.enable()
+
+
+def test_without_maps_a_stated_rain_rate_counts_though_other_rows_state_none(monkeypatch):
+    monkeypatch.setattr(maps, "find_spec", lambda name: None)
+    ends = {"lat_a": 52.0, "lon_a": 4.0, "lat_b": 52.02, "lon_b": 4.0, "equipment": "starter"}
+    hops, record = pd.DataFrame(ends | {"hop": ["wet", "unknown"], "r001_mm_h": [150, None]}), simulate_weather(300)
+    row = plan_network(hops, record).hops.iloc[0]
+    alone = plan(record, site=[(52.0, 4.0), (52.02, 4.0)], equipment="starter", r001_mm_h=150).levels[0]
+    assert (row["climate_pct"], row["at_least_pct"]) == pytest.approx(
+        (alone.climate_pct, alone.availability_interval_pct[0])
+    )

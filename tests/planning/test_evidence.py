@@ -73,9 +73,8 @@ def test_two_radios_on_one_hop_fade_together(radio):
     assert result.hybrid.down_min_per_year == result.links["a"].down_min_per_year > 0
 
 
-def test_the_seed_changes_nothing_and_the_answer_is_the_mean_of_many_draws(year, e_band):
-    one, other = (plan(year, 1500, equipment=e_band, seed=seed).hybrid for seed in (0, 1))
-    assert one == other
+def test_the_answer_is_the_mean_of_many_draws(year, e_band):
+    one = plan(year, 1500, equipment=e_band).hybrid
     assert 2 < one.down_min_per_year < 20
     storms = year[year["rain_mm_h"] > 3].reset_index(drop=True)
     many = storms.loc[np.tile(storms.index, 1000)].assign(
@@ -218,10 +217,10 @@ def test_a_record_that_hides_its_fog_proves_no_optical_link(year, change):
 
 def test_another_climates_record_proves_nothing(year):
     options = {"equipment": "d-band", "target_pct": 99}
-    assert [plan(year, 300, site=site, **options).verdict for site in (AMSTERDAM, (6.45, 3.39))] == [
-        "meets",
-        "unproven",
-    ]
+    assert plan(year, 800, site=AMSTERDAM, **options).verdict == "meets"
+    in_lagos = plan(year, 800, site=(6.45, 3.39), **options).hybrid
+    assert in_lagos.verdict == "unproven"
+    assert "climate has more bad weather" in in_lagos.reason
     placed = year.copy()
     placed.attrs = {"format": "table", "latitude_deg": 48.0, "longitude_deg": 2.0}
     assert "km from the hop" in plan(placed, 300, site=AMSTERDAM, **options).hybrid.reason

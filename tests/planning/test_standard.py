@@ -23,8 +23,8 @@ def test_rain_is_itu_rpys(radio, site, r001_mm_h, distance_m, frequency_ghz, los
     level_dbm = link_budget(distance_m, equipment=radio({1: -99}, **settings)).links["radio"].rx_power_dbm
     rates = {rate: level_dbm - loss_db for rate, loss_db in zip((300, 200, 100), losses_db, strict=True)}
     result = plan(distance_m=distance_m, site=site, equipment=radio(rates, multipath="none", **settings))
-    assert (result.basis, result.r001_mm_h) == ("standard", pytest.approx(r001_mm_h, rel=0.001))
-    modes = result.links["radio"].modes
+    assert (result.basis, result.r001_mm_h) == ("climate", pytest.approx(r001_mm_h, rel=0.001))
+    modes = result.standard.links["radio"].modes
     assert [mode.fade_margin_db for mode in modes] == pytest.approx(losses_db[::-1])
     assert [100 - mode.availability_pct for mode in modes] == pytest.approx([0.001, 0.01, 0.1], rel=0.005)
 
@@ -79,33 +79,39 @@ def test_more_margin_always_helps_and_never_promises_perfection():
         assert (np.diff(outage_pct) <= 0).all() and outage_pct[-1] > 0
 
 
-def test_meets_needs_the_wet_loss_to_spare(radio):
-    def planned(spare_db, **settings):
+def test_meets_needs_the_standard_too(radio):
+    def planned(spare_db, weather=None):
         level_dbm = link_budget(1000, equipment=radio({1: -99}, frequency_ghz=38)).links["radio"].rx_power_dbm
         threshold_dbm = level_dbm - propagation.rain_fade_db(38, 42, 1000, 0.01, 90) - spare_db
-        return plan(distance_m=1000, r001_mm_h=42, equipment=radio({1: threshold_dbm}, frequency_ghz=38, **settings))
+        return plan(weather, 1000, r001_mm_h=42, equipment=radio({1: threshold_dbm}, frequency_ghz=38))
 
-    assert [planned(spare_db).verdict for spare_db in (-1, 1, 16)] == ["misses", "unproven", "meets"]
-    assert planned(1).hybrid.spare_db == pytest.approx(1, abs=0.07)
-    assert planned(1, wet_loss_db=0).verdict == "meets"
+    short, enough = planned(-1), planned(1)
+    assert (short.standard.hybrid.verdict, enough.standard.hybrid.verdict) == ("misses", "meets")
+    assert enough.standard.hybrid.spare_db == pytest.approx(1, abs=0.07)
+    assert (enough.verdict, planned(20).verdict) == ("misses", "meets")  # the standard knows no wet antenna
+    dry = planned(-1, simulate_weather(100).assign(rain_mm_h=0.0, snow_mm_h=0.0))
+    assert dry.verdict == "unproven" and "P.530 gives less" in dry.hybrid.reason
 
 
-def test_links_that_the_standard_does_not_cover_get_no_figure():
+def test_the_standard_covers_only_microwaves_and_60_km(radio):
     result = plan(Hop(1000, sites=[LAGOS]))
-    assert [result.links[name].availability_pct is None for name in ("RF", "FSO", "THz")] == [False, True, True]
-    assert "FSO needs a weather record of visibility and rain" in " ".join(answer(result))
-    alone = plan(distance_m=1000, site=LAGOS, equipment="300ghz")
-    assert (alone.verdict, alone.hybrid.availability_pct) == ("unproven", None)
+    assert list(result.standard.links) == ["RF"]
+    assert [result.links[name].best_case for name in ("RF", "FSO", "THz")] == [False, True, False]
+    assert result.hybrid.left_out == ("FSO",)
+    assert "No map gives fog" in " ".join(answer(result))
+    assert plan(distance_m=1000, site=LAGOS, equipment="300ghz").standard is None
+    far = plan(distance_m=70_000, site=LAGOS, equipment=radio({100: -75}, frequency_ghz=7))
+    assert far.standard is None and 90 < far.hybrid.availability_pct < 100
 
 
-def test_with_a_record_and_a_place_the_advice_follows_the_worse(radio):
+def test_with_a_record_and_a_place_meets_needs_both(radio):
     options = {"equipment": radio({1000: -55}, frequency_ghz=83.5, antenna_gain_dbi=50), "target_pct": 99.9}
     record = simulate_weather(8760, seed=5)
     record["rain_mm_h"] = record["rain_mm_h"].clip(upper=0.3)
     temperate, both = plan(record, 5000, **options), plan(record, 5000, site=(1.29, 103.85), **options)
     assert both.hybrid.availability_pct == temperate.hybrid.availability_pct > 99.9
     assert both.standard.hybrid.availability_pct < 99.9
-    assert (both.basis, both.verdict, both.hybrid.verdict) == ("record", "misses", "misses")
+    assert (both.basis, both.verdict, both.hybrid.verdict) == ("record", "unproven", "unproven")
     assert "P.530" in answer(both)[0]
 
 
@@ -138,7 +144,9 @@ def test_several_service_levels_in_one_run(radio):
     options = {"distance_m": 4000, "r001_mm_h": 60, "equipment": radio({100: -85, 1000: -50}, frequency_ghz=18)}
     result = plan(levels=[(100, 99.99), (1000, 99.999)], **options)
     assert ([level.verdict for level in result.levels], result.verdict) == (["meets", "misses"], "misses")
-    assert result.levels[1].standard.availability_pct == plan(rate_mbps=1000, **options).hybrid.availability_pct
+    alone = plan(rate_mbps=1000, **options)
+    assert result.levels[1].availability_pct == alone.hybrid.availability_pct
+    assert result.levels[1].standard.availability_pct == alone.standard.hybrid.availability_pct
     assert "misses the 99.999% target" in result.headline()
 
 
@@ -173,7 +181,7 @@ def test_a_typed_rain_rate_needs_no_maps(monkeypatch):
         ({"site": [LAGOS, NEW_YORK]}, "apart"),
         ({"site": [(52, 4), (52, 4.1)], "distance_m": 2000}, "6,868 m apart"),
         ({"site": "52;4", "distance_m": 2000}, "LAT,LON"),
-        ({"site": LAGOS, "distance_m": 70_000}, "60 km"),
+        ({"site": LAGOS, "distance_m": 101_000}, "distance_m"),
         ({"site": LAGOS, "distance_m": 1000, "levels": [(99.99, 1000)]}, "target_pct"),
     ],
 )

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linksel import Hop, Trace, link_budget, load_equipment, plan, read_weather, replay, simulate_weather, train
-from linksel.planning import Assessment
 from linksel.study.sources.weather import WeatherSource
-from linksel.traces import model_trace, prepare_weather, thinned
+from linksel.traces import Spells, model_trace, prepare_weather, thinned
 from linksel.weather import preparation
 
 CALM = load_equipment().changed(
@@ -57,12 +56,13 @@ def test_on_a_real_record_the_budget_uses_the_optical_link_as_the_plan_does(shar
     assert 100 * share == pytest.approx(plan(record, 1000).hybrid.in_use_pct["FSO"], abs=2)
 
 
-def test_a_measured_trace_is_assessed_like_a_modelled_one():
+def test_a_measured_trace_is_counted_like_a_modelled_one():
     minutes, snr_db = np.arange(2000.0), np.full(2000, 30.0)
     snr_db[100:110], snr_db[500:503] = 0, -np.inf
     trace = Trace(CALM.only(["FSO"]), 60 * minutes, np.full(2000, 60.0), np.full(2000, 60.0), {"FSO": snr_db})
-    figures = Assessment([trace], [("FSO",)], rule="highest-capacity").in_full(("FSO",), 99.9)
-    assert (figures.availability_pct, figures.outages, figures.longest_outage_min) == (pytest.approx(99.35), 2, 10)
+    chance, spells = trace.outages().chance(("FSO",), 1000), Spells()
+    spells.add(trace, chance)
+    assert (trace.share(chance), spells.outages()[-1].tolist()) == (pytest.approx(0.0065), [600, 180])
 
 
 def test_a_plan_is_the_same_in_pieces(monkeypatch):
