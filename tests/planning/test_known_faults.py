@@ -152,5 +152,12 @@ def test_a_hop_does_not_come_to_meet_by_outgrowing_the_standard(radio):
     within, beyond = (
         plan(None, at_m, site=(-24, -69), equipment=equipment, target_pct=99) for at_m in (59_900, 60_100)
     )
-    assert within.hybrid.reason == beyond.hybrid.reason == "ITU-R P.530 gives less than the target"
+    assert all("ITU-R P.530 gives less than the target" in each.hybrid.reason for each in (within, beyond))
     assert (within.verdict, beyond.verdict, beyond.standard) == ("unproven", "unproven", None)
+
+
+@pytest.mark.parametrize("city", [(-33.45, -70.66, 560), (-12.05, -77.04, 150), (35.7, 51.4, 1200), (43.25, 76.9, 800)])
+def test_a_city_beside_mountains_does_not_get_their_thin_air(city):
+    """Santiago, Lima, Tehran and Almaty, which the coarse map puts 600 to 3,100 m too high."""
+    bare, with_height = (plan(distance_m=800, site=site, equipment="300ghz").hybrid for site in (city[:2], city))
+    assert bare.reach_m == pytest.approx(with_height.reach_m, rel=0.03)

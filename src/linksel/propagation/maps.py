@@ -2,8 +2,8 @@
 
 References
 ----------
-ITU-R P.836-6 (water vapour), P.837-7 (rain), P.1510-1 (temperature), P.453 and P.530-17 (multipath), and P.1144
-(interpolation).
+ITU-R P.836-6 (water vapour), P.837-7 (rain), P.1510-1 (temperature), P.1511-2 (heights), P.453 and P.530-17
+(multipath), and P.1144 (interpolation).
 """
 
 from collections.abc import Iterable, Iterator
@@ -72,6 +72,7 @@ _RAIN_RATE = _Layout(-90, -180, 0.125)
 _RAINFALL = _Layout(-90.125, -180.125, 0.25)
 _TEMPERATURE = _Layout(-90, -180, 0.75)
 _GROUND = _Layout(90.5, -0.5, -0.5)
+_FINE_GROUND = _Layout(90.125, -180.125, -1 / 12)
 _VAPOUR = _Layout(90, 0, -1.125)
 _GRADIENT = _Layout(90, 0, -0.75)
 _ROUGHNESS = _Layout(90, 0, -0.5)
@@ -152,6 +153,16 @@ def ground_height_m(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatA
     ITU-R P.836-6, Annex 1.
     """
     return 1000 * _GROUND.around(latitude_deg, longitude_deg, cubic=True).interpolate("836/v6_topo_0dot5")
+
+
+def lowest_ground_m(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
+    """The lowest of the four heights around a place, on a map with steps of about 9 km.
+
+    References
+    ----------
+    ITU-R P.1511-2, Annex 1.
+    """
+    return next(_FINE_GROUND.around(latitude_deg, longitude_deg).of([_grid("1511/v2_topo")])).min(axis=0)
 
 
 def vapour_density_g_m3(

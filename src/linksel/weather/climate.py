@@ -53,14 +53,15 @@ class SiteClimate:
     def at(cls, latitude_deg: Any, longitude_deg: Any, r001_mm_h: Any = np.nan, height_m: Any = np.nan) -> Self:
         """From the maps. A rain rate that is not NaN scales the rain, and needs no maps.
 
-        The maps smooth valleys away, so a hop that is known to lie lower gets the thicker air of its own height.
+        The climate's maps smooth valleys and coasts away, so a hop gets the thicker air of the lowest ground nearby, or
+        of its own height if that is lower.
         """
         is_stated = ~np.isnan(r001_mm_h)
         if np.all(is_stated) and not maps.has_maps():
             return cls.of_rain_rate(r001_mm_h)
         place = latitude_deg, longitude_deg
         ground_m = maps.ground_height_m(*place)
-        height_m = np.fmin(ground_m, height_m)
+        height_m = np.fmin(np.minimum(ground_m, maps.lowest_ground_m(*place)), height_m)
         return cls(
             np.where(is_stated, r001_mm_h, maps.rain_rate_001_mm_h(*place))[()],
             RainClimate.at(*place).scaled_to(r001_mm_h),
