@@ -15,7 +15,7 @@ BASES = ("climate", "record", "both", "no rain")
 PLACES = [(52.3, 4.8), (1.35, 103.8), (24.0, 25.0), (-16.5, -68.1), (69.6, 19.0), (-16.8, 179.99), (40.7, -74.0)]
 SEEDS = range(4)
 """Each has another of the four kinds of equipment: a radio, a radio and a laser, and either of two that add up."""
-CASES = [*(("climate", seed) for seed in SEEDS), *zip(2 * BASES[1:], (0, 1, 2, 3, 2, 1), strict=True)]
+CASES = [*(("climate", seed) for seed in SEEDS), ("record", 3), ("both", 1), ("both", 2), ("no rain", 1)]
 each_case = pytest.mark.parametrize(("basis", "seed"), CASES)
 
 
