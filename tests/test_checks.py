@@ -1,7 +1,7 @@
 import pytest
 
 from linksel import InputError
-from linksel.checks import require_within
+from linksel._core.checks import require_within
 
 
 @pytest.mark.parametrize(

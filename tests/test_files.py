@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from linksel import InputError
-from linksel.files import read_settings, write_files
-from linksel.plain import format_cell
+from linksel._core.files import read_settings, write_files
+from linksel._display.words import format_cell
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
@@ -53,7 +53,7 @@ def test_an_availability_is_never_rounded_up_to_100():
 def test_a_killed_writer_leaves_nothing(tmp_path, name, unnamed):
     (tmp_path / "out.csv").write_text("old")
     program = f"""import signal
-from linksel.files import replacing
+from linksel._core.files import replacing
 with replacing("out.csv", unnamed={unnamed}) as scratch:
     scratch.write_text("half")
     signal.raise_signal(signal.{name})"""

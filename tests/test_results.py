@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import linksel
 from linksel import InputError
-from linksel.hints import with_flags, without_hints
+from linksel._display.notes import with_flags, without_hints
 from linksel.links import Equipment
 
 HOSTILE = Equipment(links={"<b>$x^": linksel.load_equipment().links["RF"]})

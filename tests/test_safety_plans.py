@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from linksel import check, link_budget, plan, plan_network, simulate_weather
+from linksel._core.units import YEAR_MIN
+from linksel._display.words import percent_in_words
 from linksel.links import Equipment
-from linksel.plain import YEAR_MIN, percent_in_words
 from linksel.planning.results import VERDICTS
 
 BASES = ("climate", "record", "both", "no rain")

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from linksel import run_study, simulate_channels, train
+from linksel._core.files import read_settings
 from linksel.channels import ScenarioTracker, tracking_scores
-from linksel.files import read_settings
 
 TRACKS = {"snapshots": 31, "track_m": 150, "legs": 4}
 

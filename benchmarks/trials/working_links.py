@@ -162,7 +162,7 @@ def size_interval(table):
 def draw(tables, path):
     from matplotlib.figure import Figure
 
-    from linksel.figures import BLUE, INK, ORANGE, log_scale, style
+    from linksel._display.figures import BLUE, INK, ORANGE, log_scale, style
 
     with style():
         figure = Figure(figsize=(7, 3.5))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linksel import plan, simulate_weather
-from linksel.figures import style
+from linksel._display.figures import style
 
 with style():
     axes = plan(simulate_weather(), 2000, equipment="e-band-fso", rate_mbps=1000).plot()

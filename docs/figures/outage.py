@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from linksel._display.figures import style
 from linksel.curves import curves
 from linksel.fading import AlphaMu, PointingError
-from linksel.figures import style
 
 laws = {"THz": AlphaMu(2, 4) * PointingError(2)}
 result = curves(800, ["clear", "rain", "fog"], links=["FSO", "THz"], laws=laws, threshold_db=5, cn2=2e-13)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linksel import replay, simulate_weather
-from linksel.figures import style
+from linksel._display.figures import style
 
 with style():
     axes = replay(simulate_weather(), 1000, step_s=30).plot()

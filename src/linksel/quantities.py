@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 
 
 class Quantity(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from linksel.tabulating import text_rows
+from linksel._display import text_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,7 @@ class Result(ABC):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the main figure on `ax` or else on a new figure, and return the axes."""
-        from linksel.figures import style
+        from linksel._display.figures import style
 
         with style():
             if ax is None:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from linksel import simulate_weather
-from linksel.files import PRESETS
+from linksel._core.files import PRESETS
 from linksel.tables import write_table
 
 

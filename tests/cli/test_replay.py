@@ -4,8 +4,8 @@ import json
 import pytest
 
 import linksel
+from linksel._core.files import PRESETS
 from linksel.cli.replay import replay
-from linksel.files import PRESETS
 from linksel.tables import write_table
 
 

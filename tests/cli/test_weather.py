@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from linksel.files import PRESETS
+from linksel._core.files import PRESETS
 
 
 def test_synthetic_weather_stays_marked_and_its_audit_reads_back(cli, tmp_path):

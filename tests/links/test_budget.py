@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linksel import InputError, link_budget, load_equipment
-from linksel.files import preset_names
+from linksel._core.files import preset_names
 from linksel.links import RULES, select
 
 ITU = load_equipment("itu")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from linksel import InputError, load_equipment
-from linksel.files import PRESETS, preset_names
+from linksel._core.files import PRESETS, preset_names
 from linksel.links import Equipment
 from linksel.weather import fill_gaps
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 
 from linksel import InputError, load_equipment, simulate_links
-from linksel.files import preset_names
+from linksel._core.files import preset_names
 from linksel.links import ENVIRONMENT, SCENARIOS, draw_links, feature_groups, link_table
 from linksel.propagation import rytov_variance
 

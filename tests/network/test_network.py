@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from linksel import InputError, load_equipment, plan, plan_network, simulate_weather
-from linksel.files import PRESETS
+from linksel._core.files import PRESETS
 from linksel.planning.from_record import RecordBasis
 from linksel.propagation import maps
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linksel import InputError, load_equipment, plan, read_weather, simulate_weather
-from linksel.plain import strict_json
+from linksel._display.words import strict_json
 from linksel.planning import answer
 from linksel.propagation import model_error
 

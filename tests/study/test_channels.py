@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 
 from linksel import InputError, run_study, simulate_channels, write_report
-from linksel.files import read_settings
+from linksel._core.files import read_settings
 
 
 @pytest.fixture(scope="module")

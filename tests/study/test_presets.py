@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from linksel import run_study, simulate_links
-from linksel.files import read_settings
+from linksel._core.files import read_settings
 
 CHEAP = {"random-forest": {"n_estimators": 3}, "xgboost": {"n_estimators": 3}, "gradient-boosting": {"max_iter": 3}}
 

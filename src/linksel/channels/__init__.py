@@ -1,14 +1,14 @@
 """TR 38.901 channels, features of simulated and measured responses, and following a terminal's scenario."""
 
-from linksel.channels.array_files import write_arrays
+from linksel.channels.array_files import ARRAY_SUFFIXES, write_arrays
 from linksel.channels.features import FEATURES, angle_spread_deg
 from linksel.channels.path_loss import path_loss_db
 from linksel.channels.profiles import Window
 from linksel.channels.recordings import read_features
 from linksel.channels.responses import response_features
 from linksel.channels.sage import Paths, estimate_paths
-from linksel.channels.scenarios import ChannelScenario, load_scenarios
-from linksel.channels.simulation import Campaign, simulate_channels, simulate_responses
+from linksel.channels.scenarios import RELEASES, ChannelScenario, load_scenarios
+from linksel.channels.simulation import MAX_ROWS, Campaign, simulate_channels, simulate_responses
 from linksel.channels.tracking import ScenarioTracker, TrackingRule, tracking_scores
 
 __all__ = [

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from linksel._core import PathLike, replacing
 from linksel.channels.matlab_files import read_matlab
 from linksel.channels.simulation import MAX_SAMPLES
 from linksel.errors import InputError
-from linksel.files import PathLike, replacing
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 MAX_BYTES = 16 * MAX_SAMPLES

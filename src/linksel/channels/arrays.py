@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import ifft
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 ONE_ELEMENT = np.zeros((1, 3))
 

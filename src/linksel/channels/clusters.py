@@ -6,10 +6,10 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 from scipy.special import log_ndtr
 
+from linksel._core import FloatArray, require_within
 from linksel.channels.path_loss import MIN_DISTANCE_M, UE_HEIGHT_M, breakpoint_m, path_loss_db
 from linksel.channels.scenarios import LARGE_SCALE, ChannelScenario, Normal
 from linksel.channels.tracks import Tracks
-from linksel.checks import FloatArray, require_within
 
 WEAKEST_CLUSTER = 10**-2.5
 SPREAD_CAPS_DEG = np.array([104, 104, 52, 52])

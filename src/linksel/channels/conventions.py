@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from linksel._core import require_within
 from linksel.channels.profiles import Window
-from linksel.checks import require_within
 from linksel.errors import InputError
 from linksel.tables import name_key
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from linksel._core import FloatArray
 from linksel.channels.rays import Rays
-from linksel.checks import FloatArray
 
 ANGLE_SPREADS = ("asa_deg", "asd_deg", "esa_deg", "esd_deg")
 FEATURES = ("delay_spread_s", "path_loss_db", "k_factor_db", *ANGLE_SPREADS)

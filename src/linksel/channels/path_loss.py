@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from linksel._core import FloatArray, require_within
 from linksel.channels.scenarios import ChannelScenario, load_scenarios
-from linksel.checks import FloatArray, require_within
 from linksel.errors import InputError
 
 UE_HEIGHT_M = 1.5

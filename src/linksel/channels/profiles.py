@@ -4,9 +4,9 @@ import numpy as np
 from pydantic import Field
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
+from linksel._core import FloatArray
 from linksel.channels.features import delay_moments_s, k_factor_db
 from linksel.channels.scenarios import TableEntry
-from linksel.checks import FloatArray
 
 LEAST_NOISY_TAPS = 32
 """A shorter response has no room to show its noise, and is taken to have none."""

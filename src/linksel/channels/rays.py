@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array
 
+from linksel._core import FloatArray
 from linksel.channels.clusters import Clusters, draw_clusters
 from linksel.channels.path_loss import LIGHT_M_PER_NS
 from linksel.channels.scenarios import ChannelScenario
 from linksel.channels.tracks import Tracks
-from linksel.checks import FloatArray
 
 # Table 7.5-3, and the sub-cluster of each ray in Table 7.5-5.
 _OFFSETS = [0.0447, 0.1413, 0.2492, 0.3715, 2.1551, 0.5129, 0.6797, 1.5195, 0.8844, 1.1481]

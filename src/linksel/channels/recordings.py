@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linksel._core import PathLike, require_within, validate
 from linksel.channels.array_files import ARRAY_SUFFIXES, read_arrays
 from linksel.channels.conventions import (
     DELAYS,
@@ -23,9 +24,7 @@ from linksel.channels.conventions import (
 from linksel.channels.path_loss import LIGHT_M_PER_NS
 from linksel.channels.responses import response_features
 from linksel.channels.table_files import table_features
-from linksel.checks import require_within
 from linksel.errors import InputError
-from linksel.files import PathLike, validate
 
 POSITIONS = ("rx_positions_m", "tx_positions_m")
 DESCRIBED = (*SPACINGS, *RATES, *DELAYS, *TAGS, *POSITIONS, "frequency_ghz", "tap_axis")

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from linksel._core import require_within
 from linksel.channels.arrays import ONE_ELEMENT, dimensions
 from linksel.channels.features import ANGLE_SPREADS, FEATURES, path_features
 from linksel.channels.profiles import Profiles, Window
 from linksel.channels.sage import BATCH_SAMPLES, estimate_paths
-from linksel.checks import require_within
 from linksel.errors import InputError
 
 MAX_TAPS = 1_000_000

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import fft
 
+from linksel._core import FloatArray, require_within
 from linksel.channels.arrays import angles_deg, delay_spectra, dimensions, pulses, steering, unit_vectors
-from linksel.checks import FloatArray, require_within
 from linksel.errors import InputError
 
 MAX_PATHS = 200

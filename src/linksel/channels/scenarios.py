@@ -7,9 +7,8 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, PathLike, read_settings, validate
 from linksel.errors import InputError
-from linksel.files import PathLike, read_settings, validate
 
 RELEASES = {path.stem: path for path in sorted(Path(__file__).with_name("releases").glob("*.toml"))}
 DEFAULT_RELEASE = "16.1"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from linksel._core import PathLike, require_within, validate
 from linksel.channels.arrays import BASE_STATION, ONE_ELEMENT, TERMINAL
 from linksel.channels.features import FEATURES, ray_features
 from linksel.channels.path_loss import LIGHT_M_PER_NS, MIN_DISTANCE_M
@@ -16,9 +17,7 @@ from linksel.channels.sage import BATCH_SAMPLES
 from linksel.channels.scenarios import DEFAULT_RELEASE, load_scenarios
 from linksel.channels.sounding import Sounder, tap_gains
 from linksel.channels.tracks import Tracks
-from linksel.checks import require_within
 from linksel.errors import InputError
-from linksel.files import PathLike, validate
 
 MAX_ROWS = 2_000_000
 MAX_SNAPSHOTS = 10_000

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import Field
 
+from linksel._core import FloatArray
 from linksel.channels.arrays import ONE_ELEMENT, phasors, pulses, steering, unit_vectors
 from linksel.channels.rays import Rays
 from linksel.channels.scenarios import TableEntry
-from linksel.checks import FloatArray
 
 FIRST_PATH_TAP = 16
 

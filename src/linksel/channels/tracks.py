@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from linksel import __version__
+from linksel._display import with_flags
 from linksel.errors import InputError
-from linksel.hints import with_flags
 
 COMMANDS = {
     "run": "Compare selectors on a study, a table or a weather record, and write a report.",

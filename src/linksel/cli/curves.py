@@ -87,10 +87,8 @@ def curves(
     seed
         For the Monte Carlo check.
     """
-    from linksel.curves import curves
-    from linksel.curves.weathers import record_files
-    from linksel.report import require_replaceable, write_report
-    from linksel.report.curves import written_files
+    from linksel.curves import curves, record_files
+    from linksel.report import require_replaceable, write_report, written_files
 
     require_replaceable(out)
     files = record_files(weather or [])

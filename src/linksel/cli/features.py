@@ -47,8 +47,8 @@ def features(
     gain_db
         What the recording would show for a channel with no loss. It calibrates path_loss_db.
     """
+    from linksel._core import refuse_overwriting
     from linksel.channels import read_features
-    from linksel.files import refuse_overwriting
     from linksel.tables import write_table
 
     refuse_overwriting([out], files)

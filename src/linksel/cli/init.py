@@ -4,9 +4,9 @@ import io
 import sys
 from typing import Literal
 
+from linksel._core import PRESETS, preset_names
 from linksel.cli.output import JsonFlag, print_json
 from linksel.errors import InputError
-from linksel.files import PRESETS, preset_names
 
 FOLDERS = {"study": "studies", "equipment": "equipment"}
 

@@ -39,7 +39,7 @@ class LogOptions:
 
 
 def _is_for_a_log(item: str) -> bool:
-    from linksel.logs.columns import heading_of
+    from linksel.logs import heading_of
 
     name = item.partition("=")[0].strip()
     return name == "time" or heading_of(name) is not None

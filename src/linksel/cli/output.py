@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from linksel.hints import with_flags
-from linksel.plain import format_cell, strict_json
+from linksel._display import format_cell, strict_json, with_flags
 
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON object and nothing else.")]
 
@@ -24,7 +23,7 @@ def say(*paragraphs: str, between: str = "\n") -> None:
 
 
 def print_frame(frame: Any, title: str | None = None) -> None:
-    from linksel.tabulating import text_rows
+    from linksel._display import text_rows
 
     _print(list(map(str, frame.columns)), text_rows(frame), [kind.kind not in "fiu" for kind in frame.dtypes], title)
 

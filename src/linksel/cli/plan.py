@@ -7,11 +7,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from linksel._display import with_flags
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.output import JsonFlag, print_frame, print_json, say
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
-from linksel.hints import with_flags
 
 
 def plan(

@@ -35,9 +35,8 @@ def predict(
     distance_m
         The length of the hop, if the table has no such column. A model trained at one distance knows it.
     """
-    from linksel.checks import require_within
+    from linksel._core import refuse_overwriting, require_within
     from linksel.deploy import load_model, predict_file
-    from linksel.files import refuse_overwriting
 
     refuse_overwriting([out], [model, *((weather and weather.rain_from) or [])])
     constants = {} if distance_m is None else {"distance_m": float(require_within(distance_m, 0, 1e9, "--distance-m"))}

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from cyclopts import Parameter
 
+from linksel._display import with_flags
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.log_options import LogOptions
 from linksel.cli.output import JsonFlag, print_frame, print_json, progress_bar, say
 from linksel.cli.thresholds import Thresholds
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
-from linksel.hints import with_flags
 
 if TYPE_CHECKING:
     from linksel.policies import Hysteresis
@@ -77,7 +77,7 @@ def replay(
     """
     from linksel import switching
     from linksel.report import require_replaceable, write_report
-    from linksel.switching.firmware import require_header
+    from linksel.switching import require_header
 
     if out:
         require_replaceable(out)

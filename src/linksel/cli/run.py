@@ -6,9 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from linksel._display import with_flags
 from linksel.cli.data_options import DataOptions, FitOptions
 from linksel.cli.output import JsonFlag, print_frame, print_json, progress_bar, say
-from linksel.hints import with_flags
 
 FITS_FILE = "fits.sqlite"
 
@@ -53,7 +53,7 @@ def run(
     scheduler
         The address of a Dask scheduler whose workers do the fits.
     """
-    from linksel.study.execution.workers import start_early
+    from linksel.study import start_early
 
     if scheduler is None:
         start_early(jobs)

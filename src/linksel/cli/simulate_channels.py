@@ -56,8 +56,8 @@ def simulate_channels(
         For responses and SAGE: received power over noise power.
     """
     from linksel import channels
-    from linksel.channels.array_files import ARRAY_SUFFIXES
-    from linksel.files import refuse_overwriting
+    from linksel._core import refuse_overwriting
+    from linksel.channels import ARRAY_SUFFIXES
     from linksel.tables import write_table
 
     refuse_overwriting([out], [release])

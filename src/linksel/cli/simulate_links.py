@@ -29,7 +29,7 @@ def simulate_links(
     rule
         least-energy, highest-snr or highest-capacity.
     """
-    from linksel.files import refuse_overwriting
+    from linksel._core import refuse_overwriting
     from linksel.links import draw_links
     from linksel.tables import write_table
 

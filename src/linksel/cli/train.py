@@ -49,8 +49,8 @@ def train(
         The same seed gives the same model.
     """
     from linksel import study
-    from linksel.deploy.saved.archive import refuse_replacing_other
-    from linksel.files import refuse_overwriting
+    from linksel._core import refuse_overwriting
+    from linksel.deploy import refuse_replacing_other
 
     source = source or DataOptions()
     refuse_overwriting([out], [*source.files(), *(log or [])])

@@ -1,9 +1,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from linksel._core import refuse_overwriting
 from linksel.cli.output import JsonFlag, print_frame, print_json, say
 from linksel.cli.weather_options import WeatherOptions
-from linksel.files import refuse_overwriting
 
 
 def weather(

@@ -9,16 +9,18 @@ import numpy as np
 from scipy.special import lambertw
 
 from linksel import propagation
-from linksel.fading import Branch, FadingLaw, GammaGamma, LogNormal, PointingError, Rician
-from linksel.fading.combining import Detection
-from linksel.links import OpticalLink, RadioLink
-from linksel.links.budget import losses_by_distance, snr_after
-from linksel.links.climate import Climate
-from linksel.links.fades import DEPTHS_DB, NEGLIGIBLE
-from linksel.links.terminal import Terminal
-from linksel.propagation.fading import radio_law
-from linksel.propagation.p530 import MULTIPATH_ABOVE_M
-from linksel.propagation.visibility import DB_PER_NEPER
+from linksel.fading import Branch, Detection, FadingLaw, GammaGamma, LogNormal, PointingError, Rician
+from linksel.links import (
+    DEPTHS_DB,
+    NEGLIGIBLE,
+    Climate,
+    OpticalLink,
+    RadioLink,
+    Terminal,
+    losses_by_distance,
+    snr_after,
+)
+from linksel.propagation import DB_PER_NEPER, MULTIPATH_ABOVE_M, radio_law
 
 _STEADY = LogNormal(0)
 _DEEP_FADE_DB = 40.0

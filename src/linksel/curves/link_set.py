@@ -10,12 +10,12 @@ from typing import Any, Literal
 import numpy as np
 
 from linksel import fading
+from linksel._display import rate_in_words
 from linksel.curves.branches import FadingLink, after_detection_db, fading_link, usual_detection
 from linksel.errors import InputError
-from linksel.fading.combining import Combiner, Detection
+from linksel.fading import Combiner, Detection
 from linksel.links import HYBRID, Equipment, Hop, OpticalLink
-from linksel.plain import rate_in_words
-from linksel.traces.outage import Outages
+from linksel.traces import Outages
 
 Combining = Literal["selection", "hard", "hysteresis", "mrc"]
 SCHEMES = {

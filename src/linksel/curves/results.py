@@ -81,7 +81,7 @@ class Curves(Result):
         """Draw every weather in a line style of its own, or one `weather` alone."""
         from matplotlib.lines import Line2D
 
-        from linksel.figures import GREY, colours, legend_above
+        from linksel._display.figures import GREY, colours, legend_above
 
         metric, against = self.shown
         points, column, (axis, heading) = self._points(metric, against), COLUMNS[metric], AXES[against]

@@ -8,15 +8,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from linksel import fading
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, PathLike, require_within
 from linksel.curves.link_set import SCHEMES, Combining, LinkSet
 from linksel.curves.results import Curves
 from linksel.curves.weathers import steady_weathers
 from linksel.errors import InputError
-from linksel.fading.combining import Detection
-from linksel.files import PathLike
-from linksel.links import Equipment, Hop, weather_arrays
-from linksel.links.hop import as_hop
+from linksel.fading import Detection
+from linksel.links import Equipment, Hop, as_hop, weather_arrays
 from linksel.quantities import QUANTITY, checked
 
 MAX_POINTS = 1000

@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from linksel.deploy.saved.model import Decision, Model, load_model
+from linksel.deploy.export.c_source import Program, write_c
+from linksel.deploy.export.c_text import refuse_replacing_source, render_c
+from linksel.deploy.export.exporting import check_c
+from linksel.deploy.export.precision import FLOAT32, precision_named
+from linksel.deploy.export.sizes import Size, checked_core, measure
+from linksel.deploy.saved.archive import refuse_replacing_other
+from linksel.deploy.saved.inputs import category_index
+from linksel.deploy.saved.links import HEADROOM_DB, with_link_inputs
+from linksel.deploy.saved.model import Decision, Label, Model, load_model
 
 if TYPE_CHECKING:
     from linksel.deploy.export.exporting import Export, export_model

@@ -3,6 +3,8 @@
 from linksel.fading.base import FadingLaw, ProductLaw
 from linksel.fading.combining import (
     Branch,
+    Combiner,
+    Detection,
     HardSwitching,
     HysteresisSwitching,
     MaximalRatioCombining,

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.errors import InputError
 from linksel.fading.levels import Levels, Tabulated, product, quadrature
 from linksel.results import indexed_like

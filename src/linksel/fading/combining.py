@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.errors import InputError
 from linksel.fading.base import FadingLaw
 from linksel.fading.levels import LevelFunction, Levels, quadrature, stretched, total

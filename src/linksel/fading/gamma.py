@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.fading.levels import SCORES, TAILS, ClosedForm, Levels, Tabulated
 
 STEADY = 1e12

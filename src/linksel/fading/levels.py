@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import chebyshev, legendre
 from scipy import special
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 LevelFunction = Callable[[FloatArray], FloatArray]
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links.budget_results import Budget, LinkBudget
 from linksel.links.conditions import weather_arrays
 from linksel.links.equipment import Equipment, load_equipment

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
+from linksel._display import rate_in_words
 from linksel.links.equipment import OUTAGE, Equipment
 from linksel.links.rules import select
-from linksel.plain import rate_in_words
 from linksel.results import Result, index_of, indexed_like
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ class Budget(Result):
         return pd.DataFrame(flat, index=index_of([self._first_snr_db]))
 
     def draw(self, axes: "Axes") -> None:
-        from linksel.figures import INK, colours, legend_above
+        from linksel._display.figures import INK, colours, legend_above
 
         colour, margins_db = colours(self.links), self.stack("margin_db").reshape(-1, len(self.links)).T
         margins_db = np.where(np.isfinite(margins_db), margins_db, np.nan)

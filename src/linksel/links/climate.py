@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from linksel import propagation
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.propagation import maps
 
 CAUTIOUS_FACTOR = 3.2e-5

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.links.equipment import Equipment
 from linksel.quantities import CAUTIOUS_CONTRAST, DEFAULTED, SENSED, STANDARD_DAY, checked

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from linksel._core import PathLike, read_settings, validate
 from linksel.errors import InputError
-from linksel.files import PathLike, read_settings, validate
 from linksel.links.optical import OpticalLink
 from linksel.links.radio import RadioLink
 from linksel.links.terminal import RateMbps, Settings, Terminal, quantity, within

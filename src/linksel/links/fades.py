@@ -9,10 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from linksel import propagation
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
-from linksel.propagation.fading import radio_law
-from linksel.propagation.visibility import DB_PER_NEPER
+from linksel._core import FloatArray, kernel
+from linksel.propagation import DB_PER_NEPER, radio_law
 from linksel.quantities import QUANTITY
 
 STEP_DB = 0.1

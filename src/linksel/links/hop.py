@@ -7,8 +7,8 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links.climate import Climate
 from linksel.links.equipment import Equipment, load_equipment
 from linksel.quantities import QUANTITY, checked

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from linksel import propagation
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.links.climate import Climate
 from linksel.links.fades import Fades, optical_fades, turbulence_classes
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import BeforeValidator, model_validator
 
 from linksel import propagation
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.links.climate import Climate
 from linksel.links.fades import DEPTHS_DB, MULTIPATH_DEPTHS_DB, Fades, radio_fades
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within
-from linksel.propagation.p530 import MULTIPATH_ABOVE_M
+from linksel.propagation import MULTIPATH_ABOVE_M
 from linksel.quantities import QUANTITY, STANDARD_DAY
 
 # Below this frequency, gases and fog cost hundredths of a dB/km, so a standard day can stand in for missing readings.

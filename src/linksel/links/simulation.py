@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import require_within
+from linksel._core import PathLike, require_within, validate
 from linksel.errors import InputError
-from linksel.files import PathLike, validate
 from linksel.links.budget import link_budget
 from linksel.links.budget_results import Budget
 from linksel.links.equipment import OUTAGE, Equipment, load_equipment

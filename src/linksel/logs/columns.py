@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import find_column, join_times, name_key, parse_times, to_numbers
-from linksel.tables.times import DateOrder
+from linksel.tables import DateOrder, find_column, join_times, name_key, parse_times, to_numbers
 
 _HEADING = re.compile(
     r"(?:(?P<link>.*?)[\s_]+)??(?:(?P<before>min|max|avg|mean)[\s_]+)?(?P<quantity>rsl|tsl|snr)"

@@ -8,16 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.logs.columns import Heading, levels_of, times_of
 from linksel.logs.opensense import is_netcdf, read_netcdf
 from linksel.logs.signal_log import LinkLevels, SignalLog
 from linksel.tables import DateOrder, find_column, read_table, refuse_clock_change
-from linksel.weather.fields import as_utc
-from linksel.weather.quantities import SECOND
-from linksel.weather.reports import Options
+from linksel.weather import SECOND, Options, as_utc
 
 LogLike: TypeAlias = SignalLog | pd.DataFrame | PathLike | Sequence[PathLike]
 

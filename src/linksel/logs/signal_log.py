@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
+from linksel._display import listed, span_in_words
 from linksel.errors import InputError
-from linksel.links import Equipment
-from linksel.links.terminal import Terminal
+from linksel.links import Equipment, Terminal
 from linksel.logs.columns import wrong_unit
-from linksel.plain import listed, span_in_words
 from linksel.results import Result
 from linksel.tables import name_key
 from linksel.traces import Trace
@@ -135,7 +134,7 @@ class SignalLog(Result):
         return pd.DataFrame(columns)
 
     def draw(self, axes: "Axes") -> None:
-        from linksel.figures import colours, legend_above, lowest_over_time, time_axis
+        from linksel._display.figures import colours, legend_above, lowest_over_time, time_axis
 
         lines = [
             axes.plot(*lowest_over_time(self.start_s, self.levels[name].level_db), color=colour, linewidth=0.8)[0]

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import validate_data
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 
 class DerivedFeatures(TransformerMixin, BaseEstimator):

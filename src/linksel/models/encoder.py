@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linksel.compiled import kernel
+from linksel._core import kernel
 
 _LARGEST_SEED = 2**31 - 1
 _TIE = np.float32(1e-7)  # values this close are not split

@@ -11,8 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linksel.checks import FloatArray, require_within
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel, require_within
 
 Single: TypeAlias = NDArray[np.float32]
 _fast = partial(kernel, fastmath=True)

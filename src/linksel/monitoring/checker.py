@@ -8,21 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
-from linksel.files import PathLike
-from linksel.links import Equipment, Hop, RadioLink
-from linksel.links.budget import clear_air_snr_db
-from linksel.links.hop import SiteLike, as_hop
-from linksel.logs import LogLike, SignalLog, as_log
-from linksel.logs.signal_log import LinkLevels
+from linksel._core import FloatArray, PathLike, weighted_sum
+from linksel.links import Equipment, Hop, RadioLink, SiteLike, as_hop, clear_air_snr_db
+from linksel.logs import LinkLevels, LogLike, SignalLog, as_log
 from linksel.monitoring.clear_air import ClearAir, clear_air
 from linksel.monitoring.prediction import ModelledLog
 from linksel.monitoring.results import Check, LinkCheck
-from linksel.numerics import weighted_sum
 from linksel.planning import ModeAvailability
-from linksel.traces import Trace
-from linksel.traces.spells import Spells
-from linksel.weather.preparation import WeatherLike
+from linksel.traces import Spells, Trace
+from linksel.weather import WeatherLike
 
 DEPTHS_DB = (3, 5, 10, 15, 20, 25, 30, 40)
 LEAST_FADE_DB = 1.0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import DAY_S, FloatArray
+from linksel._display import time_in_words
 from linksel.errors import InputError
-from linksel.plain import DAY_S, time_in_words
 
 WINDOW_S, LEAST_WINDOW_ROWS = 3600, 5
 STEADY_DB = {"radio": 2.0, "optical": 4.0}

@@ -6,16 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import HOUR_S, FloatArray
 from linksel.errors import InputError
 from linksel.links import Hop, RadioLink
-from linksel.plain import HOUR_S
-from linksel.planning.standard import covered_links
-from linksel.planning.views import WORST_MINUTE
+from linksel.planning import WORST_MINUTE, covered_links
 from linksel.quantities import STANDARD_DAY
 from linksel.traces import Trace, model_trace, prepare_weather
-from linksel.weather import as_record, evidence
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import WeatherLike, as_record, evidence
 
 MINOR = ("temperature_c", "humidity_pct", "visibility_km")
 CLEAR_LOSS_DB = 0.5

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from linksel._display import percent_in_words, rate_in_words, span_in_words, time_in_words
 from linksel.links import Equipment, Hop
-from linksel.plain import percent_in_words, rate_in_words, span_in_words, time_in_words
 from linksel.planning import ModeAvailability
 from linksel.results import Result
-from linksel.traces import Trace
-from linksel.traces.trace import LOWEST_MARGIN_SHOWN_DB
+from linksel.traces import LOWEST_MARGIN_SHOWN_DB, Trace
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,7 +120,7 @@ class Check(Result):
         return pd.DataFrame(rows).dropna(axis=1, how="all")
 
     def draw(self, axes: "Axes") -> None:
-        from linksel.figures import INK, colours, legend_above, lowest_over_time, time_axis
+        from linksel._display.figures import INK, colours, legend_above, lowest_over_time, time_axis
 
         lines = []
         for name, colour in colours(self.links).items():

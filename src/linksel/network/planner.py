@@ -6,20 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.files import PathLike
+from linksel._core import PathLike
 from linksel.links import Equipment
 from linksel.network.results import COLUMNS, NetworkPlan
 from linksel.network.table import read_hops
-from linksel.planning.from_record import RecordedWeather
-from linksel.planning.judge import Judge
-from linksel.planning.paths import Paths, locate
-from linksel.planning.planner import TARGET_PCT, require_climate
-from linksel.planning.wording import FAR_STATION_M, caveats
+from linksel.planning import FAR_STATION_M, TARGET_PCT, Judge, Paths, RecordedWeather, caveats, locate, require_climate
 from linksel.propagation import maps
 from linksel.quantities import checked
 from linksel.site import geodesic
-from linksel.weather import PreparedWeather, as_record
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import PreparedWeather, WeatherLike, as_record
 
 HOPS_AT_ONCE = 2000  # their samples then stay in the processor's cache
 

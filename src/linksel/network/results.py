@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from linksel.planning.results import VERDICTS
-from linksel.planning.tables import rounded
+from linksel.planning import VERDICTS, rounded
 from linksel.results import Result
 
 if TYPE_CHECKING:
@@ -76,7 +75,7 @@ class NetworkPlan(Result):
     def draw(self, axes: "Axes") -> None:
         from matplotlib.collections import LineCollection
 
-        from linksel.figures import BLUE, ORANGE, RED, legend_above
+        from linksel._display.figures import BLUE, ORANGE, RED, legend_above
 
         handles = []
         for verdict, colour, marker in zip(VERDICTS, (BLUE, ORANGE, RED), "o^X", strict=True):

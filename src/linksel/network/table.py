@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from linksel._core import PathLike, preset_names
 from linksel.errors import InputError
-from linksel.files import PathLike, preset_names
 from linksel.links import Equipment, load_equipment
 from linksel.quantities import QUANTITY
 from linksel.site import geodesic

@@ -1,8 +1,14 @@
 """Availability, throughput and reach of a hop, from a weather record or from the climate of its place."""
 
-from linksel.planning.planner import plan
-from linksel.planning.results import Availability, BestLinkMap, Event, Level, LinkSets, ModeAvailability, Plan
-from linksel.planning.wording import answer
+from linksel.planning.from_record import RecordedWeather
+from linksel.planning.judge import Judge
+from linksel.planning.paths import Paths, locate
+from linksel.planning.planner import TARGET_PCT, plan, require_climate
+from linksel.planning.results import VERDICTS, Availability, BestLinkMap, Event, Level, LinkSets, ModeAvailability, Plan
+from linksel.planning.standard import covered_links
+from linksel.planning.tables import rounded
+from linksel.planning.views import WORST_MINUTE
+from linksel.planning.wording import FAR_STATION_M, answer, caveats, doubts_in_words
 
 __all__ = [
     "Availability",

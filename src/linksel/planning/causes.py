@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.numerics import weighted_sum
+from linksel._core import FloatArray, weighted_sum
 from linksel.traces import Trace
 
 _PRECIPITATION_AND_FOG = {"fog": ("fog",), "rain": ("rain", "wet"), "snow": ("snow",)}

@@ -11,10 +11,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from linksel.figures import BLUE, INK, colours, legend_above, log_scale, time_axis
+from linksel._display.figures import BLUE, INK, colours, legend_above, log_scale, time_axis
 from linksel.links import OUTAGE
 from linksel.planning.tables import qualifier
-from linksel.traces.trace import LOWEST_MARGIN_SHOWN_DB
+from linksel.traces import LOWEST_MARGIN_SHOWN_DB
 
 if TYPE_CHECKING:
     from linksel.planning.results import BestLinkMap, Event, Plan

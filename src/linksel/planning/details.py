@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.links.budget import clear_air_snr_db
-from linksel.plain import YEAR_MIN
+from linksel._core import YEAR_MIN, FloatArray
+from linksel.links import clear_air_snr_db
 from linksel.planning.causes import joint_causes, link_causes
 from linksel.planning.judge import RAREST_MAPPED, Judge, spare_db
 from linksel.planning.reach import crossing_m, distance_grid_m, reach_m

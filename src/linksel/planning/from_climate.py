@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from linksel.links import Equipment
-from linksel.links.climate import Climate
+from linksel.links import Climate, Equipment
 from linksel.traces import Names, TimeDown, climate_trace_by_distance
-from linksel.weather.climate import SiteClimate
+from linksel.weather import SiteClimate
 
 
 class ClimateBasis:

@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.links import Equipment
-from linksel.links.climate import Climate
-from linksel.numerics import weighted_sum
-from linksel.plain import HOUR_S
+from linksel._core import HOUR_S, FloatArray, weighted_sum
+from linksel.links import Climate, Equipment
 from linksel.planning.throughput import Throughput
-from linksel.propagation.p837 import RainClimate
+from linksel.propagation import RainClimate
 from linksel.quantities import DEFAULTED
 from linksel.traces import (
+    UNSEEN_OUTAGES,
     Names,
     Spells,
     TimeDown,
@@ -26,9 +24,7 @@ from linksel.traces import (
     thinned,
     trace_by_distance,
 )
-from linksel.traces.intervals import UNSEEN_OUTAGES
-from linksel.weather import evidence
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import WeatherLike, evidence
 
 SAMPLE_SIZE, MAX_SAMPLES_HELD = 16_000, 10
 LEAST_SEASON_SHARE = 0.5

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import YEAR_MIN, FloatArray, last_true
+from linksel._display import listed
 from linksel.links import Equipment, RadioLink
-from linksel.numerics import last_true
-from linksel.plain import YEAR_MIN, listed
 from linksel.planning.from_climate import ClimateBasis
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.paths import MISPLACED, Paths

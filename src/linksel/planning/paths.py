@@ -4,13 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linksel.links import Hop
-from linksel.links.climate import Climate
-from linksel.propagation import maps
-from linksel.propagation.p837 import RainClimate
+from linksel.links import Climate, Hop
+from linksel.propagation import RainClimate, maps
 from linksel.quantities import checked
 from linksel.site import Site
-from linksel.weather.climate import SiteClimate
+from linksel.weather import SiteClimate
 
 MISPLACED = "the place is on ice or at sea, as if latitude and longitude were swapped"
 

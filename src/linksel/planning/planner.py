@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from linksel._core import HOUR_S, PathLike
 from linksel.errors import InputError, missing_extra
-from linksel.files import PathLike
-from linksel.links import Equipment, Hop
-from linksel.links.hop import SiteLike, as_hop
-from linksel.links.rules import require_rule
-from linksel.plain import HOUR_S
+from linksel.links import Equipment, Hop, SiteLike, as_hop, require_rule
 from linksel.planning import details, views, wording
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.judge import Judge
@@ -20,8 +17,7 @@ from linksel.planning.reach import distance_grid_m
 from linksel.planning.results import Availability, Level, LinkSets, Plan, Views
 from linksel.quantities import checked
 from linksel.traces import Names
-from linksel.weather import as_record
-from linksel.weather.preparation import WeatherLike, station_of
+from linksel.weather import WeatherLike, as_record, station_of
 
 EVERY_COMBINATION_UP_TO = 6
 MAX_LEVELS = 16

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.numerics import last_true
+from linksel._core import FloatArray, last_true
 from linksel.planning.throughput import allowed_share
 
 SHORTEST_M = 10.0

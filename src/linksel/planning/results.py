@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
+from linksel._display import percent_in_words, time_in_words
 from linksel.links import Equipment, Hop
-from linksel.plain import percent_in_words, time_in_words
 from linksel.planning import tables, wording
 from linksel.results import Result
 from linksel.traces import Trace

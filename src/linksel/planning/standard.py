@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 
 from linksel import propagation
-from linksel.checks import FloatArray
-from linksel.links import Equipment, RadioLink
-from linksel.links.budget import clear_air_snr_db
-from linksel.links.climate import Climate
+from linksel._core import FloatArray
+from linksel.links import Climate, Equipment, RadioLink, clear_air_snr_db
 from linksel.propagation import p530
 from linksel.traces import Names, Outages, TimeDown
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from linksel import propagation
+from linksel._core import YEAR_MIN
 from linksel.links import Hop, OpticalLink, RadioLink, link_budget
-from linksel.plain import YEAR_MIN
 
 if TYPE_CHECKING:
     from linksel.planning.results import Availability, Plan

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, weighted_sum
 from linksel.links import Budget, Equipment, select
-from linksel.numerics import weighted_sum
 from linksel.traces import Names, Outages, Trace
 
 TIME_SHARES_PCT = (50.0, 90.0, 99.0, 99.9)

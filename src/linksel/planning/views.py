@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import HOUR_S, FloatArray
 from linksel.links import Hop, link_budget, select
-from linksel.plain import HOUR_S
 from linksel.planning.from_record import RecordBasis
 from linksel.planning.judge import Judge
 from linksel.planning.results import Availability, BestLinkMap, Event

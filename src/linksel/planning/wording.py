@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from linksel.links import Hop, RadioLink
-from linksel.links.climate import CAUTIOUS_FACTOR
-from linksel.plain import listed, percent_in_words, rate_in_words, span_in_words, time_in_words
+from linksel._display import listed, percent_in_words, rate_in_words, span_in_words, time_in_words
+from linksel.links import CAUTIOUS_FACTOR, Hop, RadioLink
 from linksel.planning.paths import MISPLACED
 from linksel.planning.reach import SHORTEST_M
 from linksel.propagation import maps, p530
 from linksel.site import Site
-from linksel.weather.evidence import lack_in_words
+from linksel.weather import lack_in_words
 
 if TYPE_CHECKING:
     from linksel.planning.judge import Judge

@@ -2,13 +2,22 @@
 
 from linksel.policies.bandit import Bandit
 from linksel.policies.base import Decisions, Policy, SnrPolicy
-from linksel.policies.catalogue import built_in_policies
+from linksel.policies.catalogue import LEVEL_AND_SLOPE, built_in_policies
 from linksel.policies.forecaster import Forecaster
-from linksel.policies.history import History
-from linksel.policies.hop import SwitchedHop
-from linksel.policies.hysteresis import Hysteresis, LevelAndSlope
-from linksel.policies.readings import Readings
-from linksel.policies.saved import SavedModel
+from linksel.policies.history import PIECE_STEPS, History, TrafficCounter, on_all_cores
+from linksel.policies.holding import FASTER_BY, MAX_HOLD_S, TIE_DB
+from linksel.policies.hop import (
+    LOWEST_MARGIN_DB,
+    LOWEST_SNR_DB,
+    OUTAGE_WEIGHT,
+    SWITCH_PRICE_S,
+    SwitchedHop,
+    rate_steps,
+    sturdiest_link,
+)
+from linksel.policies.hysteresis import DEFAULTS, Hysteresis, LevelAndSlope
+from linksel.policies.readings import Readings, as_columns
+from linksel.policies.saved import HOLD_S, SavedModel
 from linksel.policies.simple import Fixed, Rule
 
 Hop = SwitchedHop

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.policies.base import Decisions, SnrPolicy
 from linksel.policies.readings import NO_LINK, Flags, Indices, Readings
 from linksel.policies.regret import REGRET_REASONS, follow_steps, start_regret

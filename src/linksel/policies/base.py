@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.links import Equipment
 from linksel.policies.history import History

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.policies.base import Decisions, SnrPolicy, of_chosen
 from linksel.policies.history import History, on_all_cores
 from linksel.policies.hop import chance_up

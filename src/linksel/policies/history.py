@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.policies.hop import SwitchedHop
 from linksel.policies.readings import NO_LINK, Indices, Readings
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
 HOLD_REASONS = ("best link", "holding", "failed over", "returned", "no link is usable")

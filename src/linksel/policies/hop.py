@@ -6,14 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
-from linksel.compiled import kernel
-from linksel.deploy.saved.links import HEADROOM_DB
+from linksel._core import FloatArray, PathLike, kernel, require_within
+from linksel.deploy import HEADROOM_DB
 from linksel.errors import InputError
-from linksel.files import PathLike
-from linksel.links import Equipment, Hop, link_budget
-from linksel.links.hop import as_hop
-from linksel.links.terminal import Terminal
+from linksel.links import Equipment, Hop, Terminal, as_hop, link_budget
 
 OUTAGE_WEIGHT = 100.0
 SWITCH_PRICE_S = 1.0

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.policies.base import Decisions, SnrPolicy, of_chosen
 from linksel.policies.history import History, descend
 from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, TIE_DB, HoldInputs, hold, start_holding

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
 REGRET_REASONS = ("least expected cost", "not worth a switch", "avoiding an outage", "faster link")

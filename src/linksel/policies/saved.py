@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.deploy import Model
 from linksel.links import OUTAGE, Equipment, link_budget
 from linksel.policies.base import Decisions, Policy, of_chosen

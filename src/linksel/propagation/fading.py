@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linksel.checks import require_within
+from linksel._core import require_within
 from linksel.quantities import checked
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import missing_extra
 from linksel.propagation.p453 import ZERO_CELSIUS_K
 from linksel.propagation.p530 import geoclimatic_factor

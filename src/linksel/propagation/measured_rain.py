@@ -6,7 +6,7 @@ The constants marked as fitted come from `python -m benchmarks.trials.working_li
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.quantities import checked
 from linksel.results import keeps_index
 

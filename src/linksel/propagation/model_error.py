@@ -7,7 +7,7 @@ The constants marked as fitted come from `python -m benchmarks.trials.working_li
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 SHORT_HOP_FACTOR = 4.3  # fitted: it holds nine working links in ten, in each country and at each margin
 LOW_FACTOR = 0.45  # fitted: nine working links in ten lie above it, in each country with the margins pooled

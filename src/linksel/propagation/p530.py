@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.propagation.p525 import SPEED_OF_LIGHT_M_S
 from linksel.propagation.p838 import rain_power_law
 from linksel.quantities import checked

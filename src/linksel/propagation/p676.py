@@ -7,8 +7,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.propagation.p453 import VAPOUR_G_K_PER_M3_HPA, ZERO_CELSIUS_K
 from linksel.propagation.p676_lines import OXYGEN, WATER_VAPOUR
 from linksel.quantities import checked

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.propagation import maps
 from linksel.quantities import checked
 

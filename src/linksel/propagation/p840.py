@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.propagation.p453 import ZERO_CELSIUS_K
 from linksel.propagation.visibility import bounded_visibility_km
 from linksel.quantities import checked

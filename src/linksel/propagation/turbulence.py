@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.propagation.visibility import DB_PER_NEPER
 from linksel.quantities import checked
 from linksel.results import keeps_index

@@ -1,7 +1,7 @@
 """Feature selection and reduction, as scikit-learn transformers."""
 
-from linksel.reduction.kernel_pca import KernelPCA
-from linksel.reduction.kernels import KERNELS
+from linksel.reduction.kernel_pca import MAX_COMPONENTS, KernelPCA
+from linksel.reduction.kernels import KERNELS, Kernel
 from linksel.reduction.lasso import LassoSelector
 from linksel.reduction.vif import VIFSelector, variance_inflation
 

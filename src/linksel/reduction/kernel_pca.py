@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.reduction.kernels import KERNELS, Kernel
 from linksel.reduction.solvers import DENSE_MAX_ROWS, Solution, blocks, solve_exactly, solve_from_landmarks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 KERNELS = ("rbf", "poly", "sigmoid", "cosine", "linear")
 

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.reduction.kernels import Kernel
 
 DENSE_MAX_ROWS = 200

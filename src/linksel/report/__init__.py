@@ -6,9 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
-from linksel.report.ledger import require_replaceable
+from linksel.report.ledger import require_replaceable, written_files
 from linksel.results import Result
 
 __all__ = ["require_replaceable", "write_report"]

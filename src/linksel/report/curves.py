@@ -1,18 +1,14 @@
 """The report of outage, error-rate and capacity curves."""
 
-import json
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from linksel.curves import Curves
-from linksel.curves.results import AXES, METRICS
+from linksel.curves import AXES, METRICS, Curves
 from linksel.quantities import QUANTITY, SENSED
 from linksel.report.document import Chart, Document, Section, Table
-from linksel.report.ledger import LEDGER
 
 PANELS_IN_A_ROW = 3
 
@@ -32,11 +28,6 @@ def document(result: Curves) -> Document:
         sections.append(Section(title, blocks))
     sections.append(Section("Assumptions", _assumptions(result)))
     return Document("Outage, error rate and capacity", [result.headline()], sections, result.summary(), for_paper=True)
-
-
-def written_files(out: Path) -> list[Path]:
-    """Every file of the report that was last written to this folder."""
-    return [out / name for name in json.loads((out / LEDGER).read_bytes())]
 
 
 def _panels(result: Curves, figure: Figure) -> None:

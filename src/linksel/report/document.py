@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from linksel.tabulating import text_rows
+from linksel._display import text_rows
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,9 @@ from matplotlib.figure import Figure
 from pandas.api.types import is_numeric_dtype
 
 from linksel import __version__
-from linksel.figures import style
-from linksel.files import PathLike, refuse_overwriting
-from linksel.hints import without_hints
-from linksel.plain import strict_json
+from linksel._core import PathLike, refuse_overwriting
+from linksel._display import strict_json, without_hints
+from linksel._display.figures import style
 from linksel.report.document import Chart, Document, Table
 from linksel.report.latex import latex_table
 from linksel.report.ledger import replace_report
@@ -38,7 +37,7 @@ def write_folder(
     else:
         from joblib import effective_n_jobs
 
-        from linksel.study.execution.workers import on_this_machine
+        from linksel.study import on_this_machine
 
         drawn = dict(on_this_machine(_drawn, charts, effective_n_jobs(jobs)))
     for place, block in enumerate(blocks):

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from linksel._core import write_files
 from linksel.errors import InputError
-from linksel.files import write_files
 
 LEDGER = ".linksel-files.json"
 
@@ -34,6 +34,11 @@ def replace_report(out: Path, files: Mapping[str, bytes]) -> None:
         name = path.relative_to(out).as_posix()
         if name in earlier and name not in files and earlier[name] == _digest(path.read_bytes()):
             path.unlink()
+
+
+def written_files(out: Path) -> list[Path]:
+    """Every file of the report that was last written to this folder."""
+    return [out / name for name in json.loads((out / LEDGER).read_bytes())]
 
 
 def _read(out: Path) -> dict[str, str]:

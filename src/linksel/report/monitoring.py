@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from linksel import __version__
-from linksel.figures import colours, legend_above, log_scale
+from linksel._display.figures import colours, legend_above, log_scale
 from linksel.monitoring import Check
 from linksel.report.document import Chart, Document, Section, Table
 

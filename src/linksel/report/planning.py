@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from linksel import __version__
-from linksel.links import RadioLink
-from linksel.links.terminal import Terminal
-from linksel.plain import rate_in_words, span_in_words, time_in_words
+from linksel._display import rate_in_words, span_in_words, time_in_words
+from linksel.links import RadioLink, Terminal
 from linksel.planning import Availability, Event, Plan, answer, charts, tables
 from linksel.report.document import Chart, Document, Section, Table
 

@@ -1,9 +1,7 @@
 """The report of a study."""
 
 from linksel.report.document import Chart, Document, Section, Table
-from linksel.study import StudyResult
-from linksel.study.conclusions.charts import draw, size_in
-from linksel.study.conclusions.findings import Exhibit, TableExhibit
+from linksel.study import Exhibit, StudyResult, TableExhibit, draw, size_in
 
 MAX_OPEN_ROWS = 12
 

@@ -7,8 +7,7 @@ import pandas as pd
 from linksel import __version__
 from linksel.report import switching_charts as charts
 from linksel.report.document import Chart, Document, Section, Table
-from linksel.switching import Replay, answer
-from linksel.switching.wording import PLAIN_RULE
+from linksel.switching import PLAIN_RULE, Replay, answer
 
 SHOWN = 3
 

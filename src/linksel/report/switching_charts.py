@@ -5,9 +5,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from linksel.figures import BLUE, GREY, INK, colours
+from linksel._display.figures import BLUE, GREY, INK, colours
 from linksel.switching import Replay, ReplayEvent
-from linksel.traces.trace import LOWEST_MARGIN_SHOWN_DB
+from linksel.traces import LOWEST_MARGIN_SHOWN_DB
 
 MAX_STRIPS = 6
 MAX_PANELS = 4

@@ -9,8 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from linksel import __version__
 from linksel.deploy import Decision, Model
 from linksel.errors import InputError
-from linksel.policies import Policy
-from linksel.policies.saved import HOLD_S
+from linksel.policies import HOLD_S, Policy
 from linksel.service import messages
 from linksel.service.deciding import MAX_HOPS, DecisionService, TooManyHopsError
 from linksel.service.gate import Gate, Metrics, require_strong

@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from linksel.deploy import Decision, Model
-from linksel.deploy.saved.inputs import category_index
+from linksel.deploy import Decision, Model, category_index
 from linksel.errors import InputError
 from linksel.policies import Policy, Readings, SavedModel
 

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
-from linksel.deploy.saved.model import Label
+from linksel.deploy import Label
 
 MAX_BODY_BYTES = 4_000_000
 MAX_BATCH_ROWS = 10_000

@@ -11,12 +11,10 @@ from typing import Any
 import uvicorn
 from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
-from linksel.checks import require_within
+from linksel._core import PathLike, require_within
 from linksel.deploy import Model, load_model
 from linksel.errors import InputError
-from linksel.files import PathLike
-from linksel.policies import Policy
-from linksel.policies.saved import HOLD_S
+from linksel.policies import HOLD_S, Policy
 from linksel.service.app import create_app
 from linksel.service.gate import is_loopback
 

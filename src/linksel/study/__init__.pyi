@@ -1,4 +1,10 @@
+from .conclusions.charts import draw as draw
+from .conclusions.charts import size_in as size_in
+from .conclusions.findings import Exhibit as Exhibit
+from .conclusions.findings import TableExhibit as TableExhibit
 from .engine import run_study as run_study
+from .execution.workers import on_this_machine as on_this_machine
+from .execution.workers import start_early as start_early
 from .results import ExperimentResult as ExperimentResult
 from .results import StudyResult as StudyResult
 from .settings.definition import Study as Study

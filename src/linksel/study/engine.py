@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 from joblib import effective_n_jobs
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links import Equipment, Hop
 from linksel.study.conclusions.answer import answer
 from linksel.study.conclusions.reproduction import reproduce

@@ -6,12 +6,8 @@ from typing import Any
 
 from sklearn.base import clone
 
-from linksel.checks import require_within
-from linksel.deploy import Model
-from linksel.deploy.export.c_source import Program, write_c
-from linksel.deploy.export.exporting import check_c
-from linksel.deploy.export.precision import FLOAT32
-from linksel.deploy.export.sizes import Size, checked_core, measure
+from linksel._core import require_within
+from linksel.deploy import FLOAT32, Model, Program, Size, check_c, checked_core, measure, write_c
 from linksel.errors import InputError
 from linksel.study.execution.trials import ScoredTrial, Trial
 

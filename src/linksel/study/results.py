@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.results import Result
 from linksel.study.conclusions.findings import Exhibit, Finding, TableExhibit
 from linksel.study.execution.keys import versions

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from joblib import parallel_config
 
+from linksel._core import PathLike
+from linksel._display import strict_json
 from linksel.deploy import Model, lower
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links import OUTAGE, Equipment, Hop
 from linksel.logs import LogLike, as_log
-from linksel.plain import strict_json
-from linksel.policies.hop import sturdiest_link
+from linksel.policies import sturdiest_link
 from linksel.study.data.dataset import Dataset
 from linksel.study.execution.cache import open_cache
 from linksel.study.execution.keys import versions

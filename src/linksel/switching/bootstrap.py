@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.traces.intervals import blocks_of
+from linksel._core import FloatArray
+from linksel.traces import blocks_of
 
 RESAMPLES = 1000
 

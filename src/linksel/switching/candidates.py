@@ -7,15 +7,21 @@ from typing import TypeAlias
 import numpy as np
 from pydantic import AwareDatetime, BaseModel
 
-from linksel.checks import require_within
+from linksel._core import PathLike, require_within, validate
 from linksel.deploy import Model, load_model
 from linksel.errors import InputError
-from linksel.files import PathLike, validate
 from linksel.links import OUTAGE
-from linksel.policies import Hysteresis, Policy, SavedModel, SnrPolicy, SwitchedHop, built_in_policies
-from linksel.policies.catalogue import LEVEL_AND_SLOPE
-from linksel.policies.holding import MAX_HOLD_S
-from linksel.policies.hysteresis import DEFAULTS
+from linksel.policies import (
+    DEFAULTS,
+    LEVEL_AND_SLOPE,
+    MAX_HOLD_S,
+    Hysteresis,
+    Policy,
+    SavedModel,
+    SnrPolicy,
+    SwitchedHop,
+    built_in_policies,
+)
 from linksel.switching.hindsight import HINDSIGHT
 from linksel.switching.simulation import SimulatedHop
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 
-from linksel.figures import BLUE, GREY, log_scale
+from linksel._display.figures import BLUE, GREY, log_scale
 
 if TYPE_CHECKING:
     from linksel.switching.results import Replay

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated, TypeAlias
 
-from linksel.files import PathLike, read_settings, validate
-from linksel.links.terminal import Settings, within
+from linksel._core import PathLike, read_settings, validate
+from linksel.links import Settings, within
 
 Seconds: TypeAlias = Annotated[float, within(0, 3600, "Give seconds.")]
 Decibels: TypeAlias = Annotated[float, within(0, 30, "Give a positive number of dB.")]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.switching.results import ReplayEvent
 from linksel.switching.scoring import Periods
 from linksel.switching.simulation import SimulatedHop, Stretch

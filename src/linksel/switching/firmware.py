@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
+from linksel._core import PathLike, write_files
 from linksel.errors import InputError
-from linksel.files import PathLike, write_files
-from linksel.links.terminal import Terminal
-from linksel.policies import Hysteresis
-from linksel.policies.holding import FASTER_BY, TIE_DB
-from linksel.policies.hop import LOWEST_MARGIN_DB, rate_steps
+from linksel.links import Terminal
+from linksel.policies import FASTER_BY, LOWEST_MARGIN_DB, TIE_DB, Hysteresis, rate_steps
 
 NEVER_DB = 1e30
 
@@ -29,8 +27,7 @@ def export_hysteresis(policy: Hysteresis, out: PathLike, *, precision: str = "fl
     Path
         The header.
     """
-    from linksel.deploy.export.c_text import refuse_replacing_source, render_c
-    from linksel.deploy.export.precision import precision_named
+    from linksel.deploy import precision_named, refuse_replacing_source, render_c
 
     path = require_header(out, precision)
     if not isinstance(policy, Hysteresis):
@@ -53,7 +50,7 @@ def export_hysteresis(policy: Hysteresis, out: PathLike, *, precision: str = "fl
 
 
 def require_header(out: PathLike, precision: str) -> Path:
-    from linksel.deploy.export.precision import precision_named
+    from linksel.deploy import precision_named
 
     precision_named(precision)
     if Path(out).suffix != ".h":

@@ -5,17 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, PathLike, require_within
 from linksel.errors import InputError, import_extra
-from linksel.files import PathLike
 from linksel.links import Equipment, Hop
-from linksel.policies import SwitchedHop
-from linksel.policies.history import TrafficCounter
-from linksel.policies.hop import LOWEST_MARGIN_DB, OUTAGE_WEIGHT
+from linksel.policies import LOWEST_MARGIN_DB, OUTAGE_WEIGHT, SwitchedHop, TrafficCounter
 from linksel.switching.device import DeviceLike, load_device
 from linksel.switching.simulation import SimulatedHop
 from linksel.switching.sources import STEP_S, from_weather
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import WeatherLike
 
 if TYPE_CHECKING:
     import gymnasium

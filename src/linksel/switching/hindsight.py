@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
-from linksel.policies import SwitchedHop
-from linksel.policies.hop import SWITCH_PRICE_S
+from linksel._core import FloatArray, kernel
+from linksel.policies import SWITCH_PRICE_S, SwitchedHop
 
 HINDSIGHT = "hindsight"
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.quantities import QUANTITY
 from linksel.switching.clock import RecordClock
-from linksel.weather.preparation import Samples
+from linksel.weather import Samples
 
 RAIN_RAMP_S = 60.0
 LEAST_VISIBILITY_KM = 1e-3

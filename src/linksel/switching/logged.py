@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from linksel._display import listed
 from linksel.deploy import Model
 from linksel.errors import InputError
 from linksel.logs import LogLike, as_log
-from linksel.plain import listed
 
 
 def log_inputs(model: Model, log: LogLike) -> pd.DataFrame:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from linksel.checks import FloatArray
-from linksel.links import Hop, RadioLink
-from linksel.links.fades import DEPTHS_DB
+from linksel._core import FloatArray
+from linksel.links import DEPTHS_DB, Hop, RadioLink
 
 CORRELATION_TIME_S = 600.0
 """Assumed. With it, a deep fade lasts some tens of seconds."""

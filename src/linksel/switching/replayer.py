@@ -7,16 +7,12 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from linksel.checks import require_within
+from linksel._core import DAY_S, PathLike, require_within
+from linksel._display import listed
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links import Equipment, Hop, load_equipment
 from linksel.logs import LogLike, as_log
-from linksel.plain import DAY_S, listed
-from linksel.policies import Policy, SwitchedHop
-from linksel.policies.history import on_all_cores
-from linksel.policies.hop import OUTAGE_WEIGHT, sturdiest_link
-from linksel.policies.saved import HOLD_S
+from linksel.policies import HOLD_S, OUTAGE_WEIGHT, Policy, SwitchedHop, on_all_cores, sturdiest_link
 from linksel.switching.candidates import PoliciesLike, has_other_equipment, require_fit, resolve, training_period_s
 from linksel.switching.device import IN_A_LOG, Device, DeviceLike, load_device
 from linksel.switching.events import EventRecorder, instant
@@ -26,7 +22,7 @@ from linksel.switching.scoring import Periods, ScheduleTotals, compare, recommen
 from linksel.switching.simulation import SimulatedHop, Stretch
 from linksel.switching.sources import from_log, from_weather
 from linksel.traces import Trace
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import WeatherLike
 
 TRAIN_SHARE = 0.5
 MAX_TRAIN_SHARE = 0.9

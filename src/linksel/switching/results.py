@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
-from linksel.hints import without_hints
-from linksel.plain import YEAR_MIN
+from linksel._core import YEAR_MIN, FloatArray
+from linksel._display import without_hints
 from linksel.policies import Hysteresis, Policy, SwitchedHop
 from linksel.results import Result
 from linksel.switching.candidates import GIVEN

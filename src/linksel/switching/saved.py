@@ -4,11 +4,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links import Equipment
-from linksel.policies import Hysteresis, SwitchedHop
-from linksel.policies.hysteresis import DEFAULTS
+from linksel.policies import DEFAULTS, Hysteresis, SwitchedHop
 
 
 class _SavedScore(BaseModel):

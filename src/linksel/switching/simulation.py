@@ -6,11 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
-from linksel.compiled import kernel
-from linksel.policies import History, Readings, SwitchedHop
-from linksel.policies.history import PIECE_STEPS
-from linksel.policies.readings import as_columns
+from linksel._core import FloatArray, kernel, require_within
+from linksel.policies import PIECE_STEPS, History, Readings, SwitchedHop, as_columns
 from linksel.quantities import QUANTITY, SENSED
 from linksel.switching.clock import RecordClock
 from linksel.switching.device import Device

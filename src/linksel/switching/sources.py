@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
+from linksel._display import listed
 from linksel.errors import InputError
 from linksel.links import Equipment, Hop
 from linksel.logs import SignalLog
-from linksel.plain import listed
-from linksel.policies.history import PIECE_STEPS, on_all_cores
-from linksel.propagation.measured_rain import wetness
+from linksel.policies import PIECE_STEPS, on_all_cores
+from linksel.propagation import wetness
 from linksel.quantities import SENSED
 from linksel.switching.device import Device
 from linksel.switching.interpolation import WeatherInterpolator
 from linksel.switching.multipath import Multipath
 from linksel.traces import Trace, model_trace, prepare_weather
-from linksel.weather.preparation import WeatherLike
+from linksel.weather import WeatherLike
 
 STEP_S = 10.0
 MAX_LINK_STEPS = 400_000_000

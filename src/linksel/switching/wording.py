@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from linksel.plain import YEAR_MIN, rate_in_words, span_in_words, time_in_words
-from linksel.planning.wording import caveats, doubts_in_words
+from linksel._core import YEAR_MIN
+from linksel._display import rate_in_words, span_in_words, time_in_words
+from linksel.planning import caveats, doubts_in_words
 from linksel.switching.candidates import GIVEN, TARGET_RATIO
 
 if TYPE_CHECKING:

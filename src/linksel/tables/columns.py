@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables.layout import NUMBER
 from linksel.tables.numbers import MISSING, Spelling, cast, pattern, spell, to_floats, without_missing

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.tables.columns import ambiguous_number, name_key
 from linksel.tables.layout import find_header, is_data
 from linksel.tables.limits import within_limits

@@ -13,8 +13,8 @@ from typing import Any, BinaryIO, TextIO
 
 import chardet
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.tables import limits
 from linksel.tables.limits import require_at_most
 

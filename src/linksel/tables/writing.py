@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from linksel._core import PathLike, replacing
 from linksel.errors import InputError
-from linksel.files import PathLike, replacing
 from linksel.tables.numbers import cast
 
 FORMULA_START = r"'*[-=+@\t\r]"  # apostrophes too, so that text which already looks escaped reads back as it was

@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from linksel.links import Equipment, Hop, weather_arrays
-from linksel.links.budget import losses_by_distance, snr_after
-from linksel.links.climate import Climate
-from linksel.propagation.p837 import RainClimate
+from linksel.links import Climate, Equipment, Hop, losses_by_distance, snr_after, weather_arrays
+from linksel.propagation import RainClimate
 from linksel.traces.trace import Trace
-from linksel.weather.climate import SiteClimate
-from linksel.weather.preparation import PreparedWeather, Samples, WeatherLike
+from linksel.weather import PreparedWeather, Samples, SiteClimate, WeatherLike
 
 WEATHER_LOSSES = ("fog", "rain", "wet", "snow", "gas", "turbulence")
 _TIMES = ("start_s", "span_s", "duration_s")

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.links import Equipment
 
 SHANNON_STEPS = 16

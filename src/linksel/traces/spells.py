@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.traces.trace import Trace
 
 SHORTEST_EXPECTED_S = 30.0

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linksel.numerics import last_true
+from linksel._core import last_true
 from linksel.traces.trace import Trace
 
 

@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
-from linksel.links import Budget, Equipment, budget_at_snr
-from linksel.links.fades import NO_FADES, Fades
-from linksel.numerics import weighted_sum
-from linksel.plain import span_in_words
+from linksel._core import FloatArray, weighted_sum
+from linksel._display import span_in_words
+from linksel.links import NO_FADES, Budget, Equipment, Fades, budget_at_snr
 from linksel.results import Result
 from linksel.traces.outage import Names, Outages
 
@@ -120,7 +118,7 @@ class Trace(Result):
         return pd.DataFrame({"Time": self.times, "Duration (s)": self.duration_s, **snr_db})
 
     def draw(self, axes: "Axes") -> None:
-        from linksel.figures import INK, colours, legend_above, time_axis
+        from linksel._display.figures import INK, colours, legend_above, time_axis
 
         colour = colours(self.snr_db)
         shown_db = {name: np.maximum(self.margin_db(name), LOWEST_MARGIN_SHOWN_DB) for name in self.snr_db}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.weather.precipitation import beyond
 from linksel.weather.quantities import DAY, HOUR, KM_PER_MILE, MINUTE
 from linksel.weather.reports import LeftOut, Totals, leave_out

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.quantities import QUANTITY
 from linksel.results import Result
 from linksel.weather.quantities import HOUR, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds

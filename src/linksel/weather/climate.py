@@ -6,10 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from linksel import propagation
-from linksel.checks import FloatArray
-from linksel.plain import YEAR_MIN
-from linksel.propagation import maps
-from linksel.propagation.p837 import RainClimate
+from linksel._core import YEAR_MIN, FloatArray
+from linksel.propagation import RainClimate, maps
 from linksel.quantities import QUANTITY, STANDARD_DAY, Defaults
 
 RAINY_HUMIDITY_PCT = 95.0

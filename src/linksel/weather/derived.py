@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linksel.checks import FloatArray
-from linksel.propagation.p453 import saturation_pressure_hpa
+from linksel._core import FloatArray
+from linksel.propagation import saturation_pressure_hpa
 from linksel.weather.quantities import DAY, HOUR
 from linksel.weather.visibility import ZERO_KM
 

@@ -6,9 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import HOUR_S, YEAR_MIN, FloatArray
 from linksel.errors import InputError
-from linksel.plain import HOUR_S, YEAR_MIN
 from linksel.propagation import maps
 from linksel.quantities import DEFAULTED, QUANTITY
 from linksel.site import Site

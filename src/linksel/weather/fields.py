@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, in_zone, name_key, parse_times, place, to_numbers
 from linksel.weather.airports import zero_below_bound

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import HOUR_S, FloatArray, require_within, weighted_sum
 from linksel.errors import InputError
-from linksel.numerics import weighted_sum
-from linksel.plain import HOUR_S
 from linksel.quantities import QUANTITY, SENSED, STANDARD_DAY, Defaults
 from linksel.weather import visibility
 from linksel.weather.derived import longitude_from_temperature

@@ -8,8 +8,16 @@ import pandas as pd
 import pyarrow as pa
 
 from linksel.errors import InputError
-from linksel.tables import join_times, limits, parse_times, place, refuse_clock_change, to_numbers
-from linksel.tables.times import find_date_order, is_year_last
+from linksel.tables import (
+    find_date_order,
+    is_year_last,
+    join_times,
+    limits,
+    parse_times,
+    place,
+    refuse_clock_change,
+    to_numbers,
+)
 from linksel.weather.quantities import DAY, HOUR, microseconds
 from linksel.weather.reports import Options, Values
 from linksel.weather.stations import choose_station

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather.quantities import DAY, HOUR, MINUTE, SECOND, usual_step
 from linksel.weather.reports import TOO_LONG, LeftOut, Logged, RainTotals, Totals, leave_out, too_long

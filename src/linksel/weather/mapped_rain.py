@@ -5,11 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import HOUR_S, FloatArray, weighted_sum
 from linksel.errors import InputError
-from linksel.numerics import weighted_sum
-from linksel.plain import HOUR_S
-from linksel.propagation.p837 import RainClimate
+from linksel.propagation import RainClimate
 from linksel.quantities import QUANTITY
 
 DAMPEST_OVER_RAINING = 4

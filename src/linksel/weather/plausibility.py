@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.propagation.p453 import saturation_pressure_hpa
+from linksel.propagation import saturation_pressure_hpa
 from linksel.quantities import PLAUSIBLE
 from linksel.tables import place
 from linksel.weather.quantities import DAY, KINDS, SECOND, impossible, stamp, usual_step

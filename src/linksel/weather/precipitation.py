@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather import gauge_log
 from linksel.weather.plausibility import most_rain_mm

@@ -7,12 +7,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import HOUR_S, FloatArray, PathLike, weighted_sum
 from linksel.errors import InputError
-from linksel.files import PathLike
-from linksel.numerics import weighted_sum
-from linksel.plain import HOUR_S
-from linksel.propagation.p837 import RainClimate
+from linksel.propagation import RainClimate
 from linksel.quantities import QUANTITY, SENSED, Defaults
 from linksel.site import Site
 from linksel.weather import evidence

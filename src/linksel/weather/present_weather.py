@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 
 # Wet, snow, and either of the two, in WMO code tables 4677 (an observer) and 4680 (an automatic station).
 MANUAL = ([*range(50, 70), *range(80, 85), 89, 90, 91, 92, 96, 99], [*range(70, 80), 85, 86], [87, 88, 93, 94, 95, 97])

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.quantities import QUANTITY
 

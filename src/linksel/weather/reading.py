@@ -8,10 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
-from linksel.tables import DateOrder, Sheet, Source, limits, open_sources
-from linksel.tables.workbook import read_worksheets
+from linksel.tables import DateOrder, Sheet, Source, limits, open_sources, read_worksheets
 from linksel.weather.formats import FORMATS, table
 from linksel.weather.gathering import MAX_ROWS
 from linksel.weather.quantities import HOUR

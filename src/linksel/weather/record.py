@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather import derived, precipitation, stations, timeline
 from linksel.weather.quantities import HOUR, KINDS, KM_PER_MILE, OPTIONAL, QUANTITIES, SECOND, impossible

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.errors import InputError
 from linksel.tables import DateOrder
 

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.weather.derived import solar_hour
 from linksel.weather.quantities import HOUR, SYNTHETIC
 from linksel.weather.record import as_frame

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather.quantities import HOUR, SECOND, stamp
 from linksel.weather.reports import Values

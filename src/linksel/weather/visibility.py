@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.quantities import CAUTIOUS_CONTRAST
 from linksel.weather.quantities import KM_PER_MILE
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from linksel.files import PathLike
+from linksel._core import PathLike
 from linksel.tables import write_table
 from linksel.weather.reports import KEPT
 

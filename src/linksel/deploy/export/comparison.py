@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.export.c_source import Program
 from linksel.deploy.inference.neighbours import Neighbours
 from linksel.deploy.inference.transforms import Expansion

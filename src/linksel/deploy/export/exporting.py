@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linksel.checks import require_within
+from linksel._core import PathLike, refuse_overwriting, refuse_replacing, require_within, write_files
 from linksel.deploy.export.c_source import Program, write_c
 from linksel.deploy.export.c_text import refuse_replacing_source
 from linksel.deploy.export.comparison import compare_c, compare_onnx, find_compiler, onnx_row_bytes
@@ -15,7 +15,6 @@ from linksel.deploy.export.samples import ordinary_rows, sample_rows
 from linksel.deploy.export.sizes import DEFAULT_CORE, Size, checked_core, measure
 from linksel.deploy.saved.model import Model, load_model
 from linksel.errors import InputError, import_extra
-from linksel.files import PathLike, refuse_overwriting, refuse_replacing, write_files
 from linksel.results import Result
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.export.precision import FLOAT64, Precision
 from linksel.deploy.inference.trees import Trees
 from linksel.deploy.saved.model import Model

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.step import IntArray, index, loop
 
 Four: TypeAlias = tuple[float, float, float, float]

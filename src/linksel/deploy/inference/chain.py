@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.guard import Guard
 from linksel.deploy.inference.step import Decider, IntArray, Transform, aligned_zeros, require
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.step import Call, IntArray, Step, floats, index, integers, loop, require
 from linksel.quantities import PLAUSIBLE
 

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.step import Call, Decider, IntArray, aligned_zeros, floats, index, integers, loop, require
 
 MAX_NEIGHBOURS = 10_000

@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
-from linksel.compiled import kernel
+from linksel._core import FloatArray, kernel
 from linksel.errors import InputError
 
 IntArray: TypeAlias = NDArray[np.int32]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference import arithmetic
 from linksel.deploy.inference.step import Call, IntArray, Transform, aligned_zeros, choice, floats, integers, require
 

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference import tree_loops
 from linksel.deploy.inference.step import Call, Decider, IntArray, aligned_zeros, choice, floats, integers, require
 

@@ -22,7 +22,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
+from linksel._display import strict_json
 from linksel.deploy.inference.chain import Chain
 from linksel.deploy.inference.guard import LARGEST, FillingGuard, Guard, learn_guard
 from linksel.deploy.inference.neighbours import Neighbours
@@ -46,9 +47,7 @@ from linksel.deploy.saved.links import with_link_inputs
 from linksel.deploy.saved.model import Model
 from linksel.errors import InputError
 from linksel.models import MLP, DerivedFeatures, NamedClusters, TableEncoder
-from linksel.plain import strict_json
-from linksel.reduction import KernelPCA
-from linksel.reduction.kernels import Kernel
+from linksel.reduction import Kernel, KernelPCA
 
 Categories: TypeAlias = Mapping[int, Sequence[str]]
 CHECKED_ROWS = 256

@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.step import Decider, Transform, require
 from linksel.deploy.inference.transforms import Scale, Select
 from linksel.deploy.inference.trees import Trees

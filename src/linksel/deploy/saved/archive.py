@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from linksel import __version__
+from linksel._core import PathLike, refuse_replacing, replacing
 from linksel.deploy.inference.chain import MAX_STEPS, Chain
 from linksel.deploy.inference.guard import FillingGuard, Guard
 from linksel.deploy.inference.neighbours import Neighbours
@@ -33,7 +34,6 @@ from linksel.deploy.inference.transforms import (
 from linksel.deploy.inference.trees import Trees
 from linksel.deploy.saved.links import LinkInput
 from linksel.errors import InputError
-from linksel.files import PathLike, refuse_replacing, replacing
 
 FORMAT_VERSION = 2
 SINCE_VERSION_2 = (FillingGuard, OneHot, Activation)

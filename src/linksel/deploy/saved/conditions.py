@@ -10,9 +10,7 @@ import pandas as pd
 from linksel.errors import InputError
 from linksel.quantities import DEFAULTED, Defaults
 from linksel.tables import find_column, numeric_columns, parse_times
-from linksel.weather import fill_gaps
-from linksel.weather.derived import longitude_from_temperature, solar_hour
-from linksel.weather.quantities import microseconds
+from linksel.weather import fill_gaps, longitude_from_temperature, microseconds, solar_hour
 
 if TYPE_CHECKING:
     from linksel.deploy.saved.model import Model

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray, require_within
+from linksel._core import FloatArray, require_within
 from linksel.deploy.inference.guard import LARGEST
 from linksel.deploy.inference.step import require
 from linksel.errors import InputError
@@ -60,8 +60,7 @@ def frame_rows(
     source: object,
 ) -> FloatArray:
     """Each input from its column, else from `constants`, else from `defaults`."""
-    from linksel.tables import find_column, numeric_columns
-    from linksel.tables.columns import flags_as_numbers
+    from linksel.tables import find_column, flags_as_numbers, numeric_columns
 
     fills = {**defaults, **constants}
     for name, value in constants.items():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy.inference.guard import LARGEST, FillingGuard, Guard
 from linksel.deploy.inference.step import IntArray, require
 

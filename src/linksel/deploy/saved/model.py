@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, PathLike, validate
 from linksel.deploy.inference.chain import Chain
 from linksel.deploy.inference.guard import REASONS, FillingGuard
 from linksel.deploy.inference.step import IntArray, require
@@ -22,7 +22,6 @@ from linksel.deploy.saved.inputs import (
 )
 from linksel.deploy.saved.single_row import SingleRow
 from linksel.errors import InputError
-from linksel.files import PathLike, validate
 from linksel.results import Result, index_of, indexed_like
 
 if TYPE_CHECKING:

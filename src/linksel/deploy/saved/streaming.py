@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray, PathLike, refuse_overwriting
 from linksel.deploy.saved.inputs import require_no_lookalike
 from linksel.deploy.saved.model import Model
 from linksel.deploy.saved.units import require_our_units
 from linksel.errors import InputError
-from linksel.files import PathLike, refuse_overwriting
 from linksel.results import Result
 from linksel.tables import find_column, iter_table, write_table
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.quantities import PLAUSIBLE, QUANTITY
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from linksel.plain import YEAR_MIN, format_cell
+from linksel._core import YEAR_MIN
+from linksel._display import format_cell
 from linksel.study.data.splits import Fold
 from linksel.study.execution.cache import FitCache
 from linksel.study.execution.cost import measure_costs

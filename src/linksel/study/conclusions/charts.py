@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
-from linksel.figures import GREY, INK, colours, legend_above, log_scale
+from linksel._display.figures import GREY, INK, colours, legend_above, log_scale
 from linksel.study.conclusions.findings import Bars, Dots, Exhibit, Front, Heatmap, Lines, Ranks, Scatter
 from linksel.study.conclusions.headings import heading, is_share
 

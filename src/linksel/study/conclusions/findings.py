@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.study.conclusions.headings import readable
 
 

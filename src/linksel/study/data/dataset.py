@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from linksel._core import FloatArray
 from linksel.channels import FEATURES
-from linksel.checks import FloatArray
 from linksel.errors import InputError
 from linksel.links import feature_groups
 from linksel.models import TableEncoder

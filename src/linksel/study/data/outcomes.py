@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.links import OUTAGE, RULES, Budget, Equipment, select
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.study.data.dataset import Codes
 
 

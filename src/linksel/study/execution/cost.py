@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.deploy import lower
 from linksel.errors import InputError
 from linksel.study.data.dataset import Codes

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.statistics import confusion_matrix, half_width, summary_scores
 from linksel.study.data.dataset import Codes, Dataset
 from linksel.study.data.splits import Fold, Split

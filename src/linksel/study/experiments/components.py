@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.study.conclusions.findings import Exhibit, Finding, Lines, TableExhibit
 from linksel.study.data.dataset import Dataset

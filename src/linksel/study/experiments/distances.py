@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat
 
+from linksel._display import format_cell
 from linksel.links import OUTAGE, STANDARD_DAY, link_budget
-from linksel.plain import format_cell
 from linksel.study.conclusions.findings import Finding, Lines, TableExhibit
 from linksel.study.data.dataset import Dataset
 from linksel.study.data.outcomes import LinkOutcomes

@@ -7,10 +7,9 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
+from linksel._core import validate
 from linksel.errors import InputError
-from linksel.files import validate
-from linksel.models import CLASSIFIERS, MAX_TRAINING_ROWS, make_classifier
-from linksel.models.catalogue import with_settings
+from linksel.models import CLASSIFIERS, MAX_TRAINING_ROWS, make_classifier, with_settings
 from linksel.study.pipelines.fitting import NamedClassifier
 from linksel.study.pipelines.spaces import SPACES, FeatureSpace
 

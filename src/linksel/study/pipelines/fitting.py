@@ -19,9 +19,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, column_or_1d
 from threadpoolctl import ThreadpoolController
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.models.forest import CompiledForest
+from linksel.models import CompiledForest
 from linksel.study.data.dataset import Codes
 from linksel.study.data.splits import Split
 from linksel.study.execution.cache import Prediction

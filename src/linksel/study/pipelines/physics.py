@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.links import STANDARD_DAY, Equipment, link_budget
 from linksel.models import DerivedFeatures

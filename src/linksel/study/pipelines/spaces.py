@@ -12,8 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from linksel.errors import InputError, import_extra
-from linksel.reduction import KernelPCA, LassoSelector, VIFSelector
-from linksel.reduction.kernel_pca import MAX_COMPONENTS
+from linksel.reduction import MAX_COMPONENTS, KernelPCA, LassoSelector, VIFSelector
 from linksel.study.data.dataset import Dataset
 from linksel.study.execution.keys import digest
 from linksel.study.pipelines.physics import physics_features

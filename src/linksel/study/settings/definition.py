@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from linksel.channels.scenarios import RELEASES
+from linksel._core import PathLike, preset_names, read_settings, validate
+from linksel.channels import RELEASES
 from linksel.errors import InputError
-from linksel.files import PathLike, preset_names, read_settings, validate
 from linksel.study.conclusions.reproduction import Published
 from linksel.study.experiments import AnyExperiment
 from linksel.study.pipelines.catalogue import Catalogue

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from linksel.files import PathLike, validate
+from linksel._core import PathLike, validate
 from linksel.study.data.dataset import Dataset
 from linksel.study.data.splits import Split
 from linksel.study.execution.keys import digest

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from linksel._core import validate
 from linksel.errors import InputError
-from linksel.files import validate
 from linksel.study.sources.base import DataSource
 from linksel.study.sources.channels import ChannelSource
 from linksel.study.sources.links import LinkSource

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from linksel.files import PathLike
+from linksel._core import PathLike
 from linksel.links import Equipment, load_equipment
 from linksel.study.data.dataset import Dataset
 from linksel.study.settings.base import StudySettings

@@ -3,9 +3,8 @@
 import pandas as pd
 from pydantic import Field
 
-from linksel.channels import FEATURES, Campaign, simulate_channels
-from linksel.channels.simulation import MAX_ROWS
-from linksel.files import PathLike
+from linksel._core import PathLike
+from linksel.channels import FEATURES, MAX_ROWS, Campaign, simulate_channels
 from linksel.study.data.dataset import Dataset, column_groups
 from linksel.study.sources.base import DataSource
 

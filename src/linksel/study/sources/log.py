@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel.deploy import Model
-from linksel.deploy.saved.links import HEADROOM_DB, with_link_inputs
+from linksel.deploy import HEADROOM_DB, Model, with_link_inputs
 from linksel.errors import InputError
 from linksel.links import Equipment
 from linksel.logs import as_log
-from linksel.policies.hop import LOWEST_SNR_DB
+from linksel.policies import LOWEST_SNR_DB
 from linksel.study.data.dataset import Dataset
 from linksel.study.data.outcomes import LinkOutcomes, link_labels, rule_codes
 from linksel.study.sources.base import EquippedSource

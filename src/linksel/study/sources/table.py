@@ -6,15 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.study.data.dataset import Codes, Dataset, column_groups
 from linksel.study.pipelines.fitting import sample_rows
 from linksel.study.sources.base import DataSource
 from linksel.study.sources.copies import exact_copies, recording_column, stretches
 from linksel.study.sources.screening import MAX_CATEGORIES, holds_numbers, screen
-from linksel.tables import find_column, iter_table, numeric_columns, parse_times, place, read_table
-from linksel.tables.columns import flags_as_numbers
+from linksel.tables import find_column, flags_as_numbers, iter_table, numeric_columns, parse_times, place, read_table
 
 MAX_CLASSES = 100
 MAX_FEATURES = 2000

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.files import PathLike
 from linksel.links import Equipment
-from linksel.planning.wording import caveats, doubts_in_words
+from linksel.planning import caveats, doubts_in_words
 from linksel.quantities import checked
 from linksel.study.data.dataset import Dataset
 from linksel.study.data.outcomes import LinkOutcomes, link_labels

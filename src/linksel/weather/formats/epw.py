@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, to_numbers
 from linksel.weather.formats.typical_year import one_year, site

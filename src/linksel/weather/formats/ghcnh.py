@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.tables import Sheet, join_times
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, dry_where_unremarked, station_totals, zero_below_bound

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from linksel.errors import InputError
-from linksel.tables import name_key
-from linksel.tables.layout import DATE
+from linksel.tables import DATE, name_key
 from linksel.weather.fields import split_name
 from linksel.weather.quantities import KINDS, is_unit
 from linksel.weather.reports import PLACE, Options

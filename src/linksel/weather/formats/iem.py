@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.tables import Sheet, limits
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, hourly_totals, miles_to_km

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, place
 from linksel.weather import present_weather

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, parse_times, place
 from linksel.weather import present_weather

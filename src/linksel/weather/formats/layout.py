@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linksel.errors import InputError
-from linksel.tables import Sheet, name_key
-from linksel.tables.reading import iter_region
-from linksel.tables.sheet import Region
+from linksel.tables import Region, Sheet, iter_region, name_key
 from linksel.weather.fields import as_utc, find_header, first_of, number_in, place_of, split_name
 from linksel.weather.formats.headings import named_quantity
 from linksel.weather.gathering import check_repeats, gather

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, Source, name_key, to_numbers
 from linksel.weather.fields import Fields, find_header, first_known, place_of, read_times, split_name

@@ -10,13 +10,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from linksel.checks import FloatArray
+from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, name_key
-from linksel.tables.layout import NUMBER
-from linksel.tables.parquet import parquet_chunks
-from linksel.tables.reading import find_region, iter_region
-from linksel.tables.sheet import Region
+from linksel.tables import NUMBER, Region, Sheet, find_region, iter_region, name_key, parquet_chunks
 from linksel.weather import plausibility
 from linksel.weather.fields import as_utc, number_in, place_of, split_name
 from linksel.weather.formats.headings import MEASURED, Headings, listed, named_quantity

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linksel.plain import format_cell
+from linksel._display.words import format_cell
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ from dataclasses import fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
-HOUR_S, DAY_S = 3600, 86_400
-YEAR_MIN = 365.25 * 24 * 60
+from linksel._core import YEAR_MIN
+
 MOST_NINES_PCT = 99.9999
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 PathLike: TypeAlias = str | Path
 Settings = TypeVar("Settings", bound="BaseModel")
 
-PRESETS = Path(__file__).parent / "presets"
+PRESETS = Path(__file__).parents[1] / "presets"
 OPEN_FILES = Path("/proc/self/fd")
 MAX_OPEN_FILES = 100
 MAX_SETTINGS_BYTES = 1_000_000

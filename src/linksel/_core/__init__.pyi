@@ -1,0 +1,17 @@
+from .checks import FloatArray as FloatArray
+from .checks import require_within as require_within
+from .compiled import kernel as kernel
+from .files import PRESETS as PRESETS
+from .files import PathLike as PathLike
+from .files import preset_names as preset_names
+from .files import read_settings as read_settings
+from .files import refuse_overwriting as refuse_overwriting
+from .files import refuse_replacing as refuse_replacing
+from .files import replacing as replacing
+from .files import validate as validate
+from .files import write_files as write_files
+from .numerics import last_true as last_true
+from .numerics import weighted_sum as weighted_sum
+from .units import DAY_S as DAY_S
+from .units import HOUR_S as HOUR_S
+from .units import YEAR_MIN as YEAR_MIN

@@ -1,0 +1,11 @@
+from . import figures as figures
+from .notes import with_flags as with_flags
+from .notes import without_hints as without_hints
+from .tabulating import text_rows as text_rows
+from .words import format_cell as format_cell
+from .words import listed as listed
+from .words import percent_in_words as percent_in_words
+from .words import rate_in_words as rate_in_words
+from .words import span_in_words as span_in_words
+from .words import strict_json as strict_json
+from .words import time_in_words as time_in_words
