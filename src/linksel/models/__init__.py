@@ -4,7 +4,6 @@ from linksel.models.catalogue import CLASSIFIERS, MAX_TRAINING_ROWS, make_classi
 from linksel.models.clusters import NamedClusters
 from linksel.models.derived import DerivedFeatures
 from linksel.models.encoder import TableEncoder
-from linksel.models.forest import CompiledForest
 from linksel.models.mlp import MLP
 
 __all__ = [

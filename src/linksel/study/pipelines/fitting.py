@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -21,7 +21,6 @@ from threadpoolctl import ThreadpoolController
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.models import CompiledForest
 from linksel.study.data.dataset import Codes
 from linksel.study.data.splits import Split
 from linksel.study.execution.cache import Prediction
@@ -90,9 +89,8 @@ def run_task(task: FitTask) -> dict[str, Prediction]:
         tests = {key: _transformed(transformer, X) for key, X in task.tests.items()}
         predictions = {}
         for learner, wanted in task.wanted:
-            for_scoring = replace(learner, classifier=CompiledForest.in_place_of(learner.classifier))
             start = time.thread_time()
-            classifier, classes = fit_classifier(for_scoring, Z, task.training)
+            classifier, classes = fit_classifier(learner, Z, task.training)
             details = {**facts, "stage_s": {**facts["stage_s"], "classifier": time.thread_time() - start}}
             with _blaming(f"the model {learner.name}"):
                 for key, test in wanted.items():
