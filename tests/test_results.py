@@ -1,5 +1,7 @@
 """Results in a notebook, and the names at the top of the package."""
 
+import copy
+import pickle
 import subprocess
 import sys
 
@@ -9,7 +11,7 @@ from matplotlib.figure import Figure
 
 import linksel
 from linksel import InputError
-from linksel._display.notes import with_flags, without_hints
+from linksel._display.notes import Note, with_flags
 from linksel.links import Equipment
 
 HOSTILE = Equipment(links={"<b>$x^": linksel.load_equipment().links["RF"]})
@@ -59,4 +61,10 @@ def test_subpackages_are_there_after_a_plain_import():
 def test_an_argument_is_a_flag_in_a_terminal_and_no_hint_reaches_a_report():
     text = 'It is 3.5 m. Give `station`, `assume["rain_mm_h"]` or `rain_totals="running"`. That is all.'
     assert with_flags(text) == "It is 3.5 m. Give --station, --assume-rain-mm-h or --rain-totals running. That is all."
-    assert without_hints(text) == "It is 3.5 m. That is all."
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, lambda note: pickle.loads(pickle.dumps(note))])
+def test_a_note_keeps_its_hint_apart_when_joined_and_copied(copied):
+    note = copied(Note.joined([Note("It is 3.5 m.", "Give `station`."), "", "That is all."]))
+    assert note == "It is 3.5 m. Give `station`. That is all."
+    assert (note.text, note.hint) == ("It is 3.5 m. That is all.", "Give `station`.")

@@ -1,6 +1,7 @@
 from . import figures as figures
+from .notes import Note as Note
+from .notes import text_of as text_of
 from .notes import with_flags as with_flags
-from .notes import without_hints as without_hints
 from .tabulating import text_rows as text_rows
 from .words import format_cell as format_cell
 from .words import listed as listed

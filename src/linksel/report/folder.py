@@ -13,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 
 from linksel import __version__
 from linksel._core import PathLike, refuse_overwriting
-from linksel._display import strict_json, without_hints
+from linksel._display import strict_json, text_of
 from linksel._display.figures import style
 from linksel.report.document import Chart, Document, Table
 from linksel.report.latex import latex_table
@@ -52,7 +52,7 @@ def write_folder(
         files |= {f"{stem}.{extension}": content for extension, content in contents.items()}
 
     environment = Environment(loader=PackageLoader("linksel.report"), autoescape=True, trim_blocks=True)
-    environment.filters["without_hints"] = without_hints
+    environment.filters["text_of"] = text_of
     page = environment.get_template("report.html").render(
         document=document, image=lambda chart: images[id(chart)], is_number=is_numeric_dtype, version=__version__
     )

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from linksel import __version__
+from linksel._display import Note
 from linksel._display.figures import colours, legend_above, log_scale
 from linksel.monitoring import Check
 from linksel.report.document import Chart, Document, Section, Table
@@ -62,7 +63,7 @@ def document(result: Check) -> Document:
         "A blank beside a deep fade is a lost signal, and counts as time down. "
         "Any other is a lost poll, and is left out.",
         f"The file {CALIBRATED} is the equipment with each link's losses set to give its measured clear-air level.",
-        " ".join(result.notes),
+        Note.joined(result.notes),
     ]
     return Document(
         f"Check of a hop of {result.hop.distance_m:,.0f} m",

@@ -3,6 +3,7 @@
 import json
 
 from linksel import __version__
+from linksel._display import Note
 from linksel.network import NetworkPlan
 from linksel.report.document import Chart, Document, Section, Table
 from linksel.report.planning import LEFT_OUT, MEETS
@@ -27,7 +28,7 @@ def document(result: NetworkPlan) -> Document:
     return Document(
         f"Plan for a network of {len(result.hops):,} hop{'s' * (len(result.hops) > 1)}",
         [result.headline()],
-        [Section("Hops", hops), Section("What this rests on", [basis, LEFT_OUT, " ".join(result.notes)])],
+        [Section("Hops", hops), Section("What this rests on", [basis, LEFT_OUT, Note.joined(result.notes)])],
         {"linksel": __version__} | result.summary(),
     )
 

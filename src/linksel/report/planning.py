@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from linksel import __version__
-from linksel._display import rate_in_words, span_in_words, time_in_words
+from linksel._display import Note, rate_in_words, span_in_words, time_in_words
 from linksel.links import RadioLink, Terminal
 from linksel.planning import Availability, Event, Plan, answer, charts, tables
 from linksel.report.document import Chart, Document, Section, Table
@@ -169,7 +169,7 @@ def _basis(plan: Plan) -> Section:
     return Section(
         "What this rests on",
         [
-            *filter(None, [LEFT_OUT, tested.strip(), " ".join(plan.notes)]),
+            *filter(None, [LEFT_OUT, tested.strip(), Note.joined(plan.notes)]),
             Table("equipment", "Equipment settings that differ from the defaults", pd.DataFrame(settings), folded=True),
         ],
     )

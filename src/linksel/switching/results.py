@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linksel._core import YEAR_MIN, FloatArray
-from linksel._display import without_hints
+from linksel._display import text_of
 from linksel.policies import Hysteresis, Policy, SwitchedHop
 from linksel.results import Result
 from linksel.switching.candidates import GIVEN
@@ -128,7 +128,7 @@ class Replay(Result):
 
     def headline(self) -> str:
         """Which policy to use, and how it did."""
-        return without_hints(answer(self)[0])
+        return text_of(answer(self)[0])
 
     def to_frame(self) -> pd.DataFrame:
         """Each policy's main scores, in the order of `ranking`."""
