@@ -14,7 +14,7 @@ from linksel.logs.columns import Heading, levels_of, times_of
 from linksel.logs.opensense import is_netcdf, read_netcdf
 from linksel.logs.signal_log import LinkLevels, SignalLog
 from linksel.tables import DateOrder, find_column, read_table, refuse_clock_change
-from linksel.weather import SECOND, Options, as_utc
+from linksel.weather import SECOND_US, Options, as_utc
 
 LogLike: TypeAlias = SignalLog | pd.DataFrame | PathLike | Sequence[PathLike]
 
@@ -73,7 +73,7 @@ def read_log(
     )
     source = "the log" if isinstance(paths, pd.DataFrame) else ", ".join(map(str, sources[:3]))
     table = _joined(tables, source)
-    time_s = table.index.to_numpy() / SECOND
+    time_s = table.index.to_numpy() / SECOND_US
     links = _by_link({heading: values.to_numpy() for heading, values in table.items()}, source)
     duration_s = _durations_s(time_s)
     if any(levels.best_db is not None for levels in links.values()):

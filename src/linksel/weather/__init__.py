@@ -8,7 +8,7 @@ from linksel.weather.fields import as_utc
 from linksel.weather.gaps import fill_gaps
 from linksel.weather.peaks import spread_rain
 from linksel.weather.preparation import PreparedWeather, Samples, WeatherLike, station_of
-from linksel.weather.quantities import COLUMNS, QUANTITIES, SECOND, microseconds
+from linksel.weather.quantities import COLUMNS, QUANTITIES, SECOND_US, microseconds
 from linksel.weather.reading import as_record, read_weather
 from linksel.weather.reports import Options
 from linksel.weather.synthetic import simulate_weather

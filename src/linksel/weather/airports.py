@@ -5,7 +5,7 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import DAY, HOUR, KM_PER_MILE, MINUTE
+from linksel.weather.quantities import DAY_US, HOUR_US, KM_PER_MILE, MINUTE_US
 from linksel.weather.reports import LeftOut, Totals, leave_out
 from linksel.weather.timeline import ALL, Rows, containing, last_of_each
 
@@ -23,7 +23,7 @@ def hourly_totals(time: np.ndarray, running_mm: FloatArray, left_out: LeftOut, r
     wet = running_mm > 0.01
     hour = containing(totals.start + 1, totals.end + 1, time[wet])
     shown = pd.Series(running_mm[wet] - np.nan_to_num(np.append(totals.depth_mm, 0)[hour]))
-    most = shown.groupby([hour, np.where(hour < 0, time[wet] // HOUR, 0)]).max().to_numpy()
+    most = shown.groupby([hour, np.where(hour < 0, time[wet] // HOUR_US, 0)]).max().to_numpy()
     leave_out(left_out, most[most > 0.01], "it is in a special report, and the hour's routine report has less or none")
     return totals
 
@@ -35,7 +35,7 @@ def station_totals(time: np.ndarray, running_mm: FloatArray, kind: pd.Series, le
     if not (known & ~special).any():
         leave_out(left_out, beyond(None, time, 1, running_mm), "no routine report gives the hour's total")
         return None
-    day = np.unique(time // DAY, return_inverse=True)[1]
+    day = np.unique(time // DAY_US, return_inverse=True)[1]
     lead = np.bincount(day, np.where(synoptic, 1, -1) * (known & ~special))
     used = synoptic == np.where(lead == 0, lead.sum() > 0, lead > 0)[day]
     totals = hourly_totals(time[used], running_mm[used], left_out, ~special[used])
@@ -58,8 +58,8 @@ def _closing(time: np.ndarray, running_mm: FloatArray) -> Totals:
     """
     order = np.argsort(time, kind="stable")
     time, running_mm = time[order], np.round(running_mm[order], 3)
-    minute = time % HOUR // MINUTE
-    days, day = np.unique(time // DAY, return_inverse=True)
+    minute = time % HOUR_US // MINUTE_US
+    days, day = np.unique(time // DAY_US, return_inverse=True)
     counts = np.bincount(day * 60 + minute, minlength=len(days) * 60).reshape(-1, 60)
     falls = np.bincount(minute[:-1][np.diff(np.nan_to_num(running_mm)) < 0], minlength=60)
     overall = counts.sum(axis=0)
@@ -70,8 +70,8 @@ def _closing(time: np.ndarray, running_mm: FloatArray) -> Totals:
     early = (routine[day] - minute) % 60
     closing = np.flatnonzero(early <= EARLY_MINUTES)
     closing = closing[np.lexsort((~np.isnan(running_mm[closing]), time[closing]))]  # of twins, the one with an amount
-    closing = closing[last_of_each(time[closing] // MINUTE + early[closing])]
-    return Totals(time[closing] - HOUR, time[closing], running_mm[closing])
+    closing = closing[last_of_each(time[closing] // MINUTE_US + early[closing])]
+    return Totals(time[closing] - HOUR_US, time[closing], running_mm[closing])
 
 
 def zero_below_bound(visibility_km: FloatArray, reports: pd.Series) -> FloatArray:

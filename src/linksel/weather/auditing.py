@@ -9,7 +9,7 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.quantities import QUANTITY
 from linksel.results import Result
-from linksel.weather.quantities import HOUR, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds
+from linksel.weather.quantities import HOUR_US, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds
 from linksel.weather.reports import PLACE
 from linksel.weather.timeline import rows_where
 
@@ -131,7 +131,7 @@ def audit(record: pd.DataFrame) -> Audit:
     rows = rows_where(observed | (not observed.any()))
     time, covered = microseconds(record["time"])[rows], hours[rows]
     gaps = np.subtract(time[1:], time[:-1], out=np.empty(len(time) - 1), dtype=np.int64, casting="unsafe")
-    gaps /= HOUR
+    gaps /= HOUR_US
     gaps -= covered[:-1]
     gaps = gaps[gaps > 1e-6]
     coverage = {name: _percent(~np.isnan(column)[rows], True, covered) or 0.0 for name, column in values.items()}

@@ -4,7 +4,7 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.propagation import saturation_pressure_hpa
-from linksel.weather.quantities import DAY, HOUR
+from linksel.weather.quantities import DAY_US, HOUR_US
 from linksel.weather.visibility import ZERO_KM
 
 WARMEST_SOLAR_HOUR = 14.5
@@ -33,7 +33,7 @@ def derive(values: dict[str, FloatArray], elevation_m: float | None, notes: list
 
 def solar_hour(time: np.ndarray, longitude_deg: float) -> FloatArray:
     """Local mean solar time, 0 to 24."""
-    hours = time % DAY / HOUR
+    hours = time % DAY_US / HOUR_US
     hours += longitude_deg / 15
     hours %= 24
     return np.round(hours, 2, out=hours)
@@ -42,12 +42,12 @@ def solar_hour(time: np.ndarray, longitude_deg: float) -> FloatArray:
 def longitude_from_temperature(time: np.ndarray, temperature_c: FloatArray) -> float | None:
     """The longitude at which the record's daily temperature wave peaks in mid-afternoon, if it has a clear one."""
     known = ~np.isnan(temperature_c)
-    hour = time[known] % DAY // HOUR
+    hour = time[known] % DAY_US // HOUR_US
     counts = np.bincount(hour, minlength=24)
     if counts.min() < 14:
         return None
     means = np.bincount(hour, temperature_c[known]) / counts
-    clock = np.bincount(hour, time[known] % DAY / DAY) / counts
+    clock = np.bincount(hour, time[known] % DAY_US / DAY_US) / counts
     wave = np.mean((means - means.mean()) * np.exp(2j * np.pi * clock))
     if 2 * abs(wave) < 0.5:
         return None

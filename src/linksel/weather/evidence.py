@@ -12,7 +12,7 @@ from linksel.propagation import maps
 from linksel.quantities import DEFAULTED, QUANTITY
 from linksel.site import Site
 from linksel.weather.gaps import time_share
-from linksel.weather.quantities import SECOND, microseconds
+from linksel.weather.quantities import SECOND_US, microseconds
 from linksel.weather.visibility import FOGGY_KM, ZERO_KM, Method, step_ends_km
 
 MIN_COVERAGE = 0.5
@@ -87,7 +87,7 @@ def gaps_in_bad_weather(record: pd.DataFrame, known: np.ndarray, name: str) -> l
         values = max(FOGGY_KM, np.nanquantile(np.append(values, 0), MURKIEST_SHARE)) - values
     severity = np.fmax(values, 0)
     time, duration_s = microseconds(record["time"])[known], record["duration_s"].to_numpy()[known]
-    before = np.flatnonzero(np.diff(time) / SECOND > 1.5 * duration_s[:-1])
+    before = np.flatnonzero(np.diff(time) / SECOND_US > 1.5 * duration_s[:-1])
     if _chance_of_gaps(severity, before) > RARE:
         return []
     beside, weather = np.count_nonzero(severity[before] + severity[before + 1]), "rain" if is_rain else "fog"
@@ -123,7 +123,7 @@ def hides_storms(record: pd.DataFrame) -> list[str]:
     wet = np.flatnonzero(rain_mm_h > 0)
     if not len(wet):
         return []
-    hourly = _by_hour(time[wet] / SECOND, record["duration_s"].to_numpy()[wet], rain_mm_h[wet])
+    hourly = _by_hour(time[wet] / SECOND_US, record["duration_s"].to_numpy()[wet], rain_mm_h[wet])
     for (start, rate_mm_h), unit in (((time, rain_mm_h), "mm/h"), (hourly, "mm in an hour")):
         rates = rate_mm_h[rate_mm_h > 0]
         if len(rates) and _chance_of_end(_worst_by_day(start, rate_mm_h), step=rates.min()) <= RARE:
@@ -137,7 +137,7 @@ def _by_hour(start_s: FloatArray, duration_s: FloatArray, rain_mm_h: FloatArray)
     fallen_mm = np.append(0, np.repeat(np.cumsum(rain_mm_h * duration_s / HOUR_S), 2)[:-1])
     hour_s = np.unique(edges_s // HOUR_S) * HOUR_S
     depth_mm = np.interp(hour_s + HOUR_S, edges_s, fallen_mm) - np.interp(hour_s, edges_s, fallen_mm)
-    return hour_s.astype(np.int64) * SECOND, depth_mm.round(6)
+    return hour_s.astype(np.int64) * SECOND_US, depth_mm.round(6)
 
 
 def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
@@ -156,7 +156,7 @@ def hides_fog(record: pd.DataFrame, method: Method) -> list[str]:
 def _worst_by_day(time: np.ndarray, severity: FloatArray) -> FloatArray:
     """Rows of one storm are alike, but days are nearly independent. A reading that lasts past midnight counts once."""
     fresh = np.flatnonzero((severity > 0) & np.append(True, severity[1:] != severity[:-1]))
-    day = time[fresh] // (86_400 * SECOND)
+    day = time[fresh] // (86_400 * SECOND_US)
     return np.maximum.reduceat(severity[fresh], np.flatnonzero(np.diff(day, prepend=day[0] - 1)))
 
 

@@ -15,7 +15,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, in_zone, name_key, parse_times, place, to_numbers
 from linksel.weather.airports import zero_below_bound
-from linksel.weather.quantities import DAY, HOUR, MINUTE, convert, microseconds, stamp
+from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, convert, microseconds, stamp
 from linksel.weather.reports import Options
 from linksel.weather.stations import choose_station
 
@@ -157,7 +157,7 @@ def as_utc(
 ) -> np.ndarray:
     """Microseconds of UTC. Times with no zone take the user's offset, or the format's, or the user's zone, or UTC."""
     stamps = microseconds(times)
-    if (outside := (stamps < -270 * 365 * DAY) | (stamps > 330 * 365 * DAY)).any():
+    if (outside := (stamps < -270 * 365 * DAY_US) | (stamps > 330 * 365 * DAY_US)).any():
         first = int(np.argmax(outside))
         raise InputError(f"{source}, {place(times.index, first)}: the year of {stamp(stamps[first])} is impossible")
     offset_h = default_offset_h if options.utc_offset_h is None else options.utc_offset_h
@@ -172,7 +172,7 @@ def as_utc(
         )
     elif offset_h or options.utc_offset_h is not None:
         notes.append(f"The times are taken as local, at UTC{offset_h:+g} h.")
-    return stamps - round(offset_h * HOUR) if offset_h else stamps
+    return stamps - round(offset_h * HOUR_US) if offset_h else stamps
 
 
 def offsets_from_metar(time: np.ndarray, reports: pd.Series) -> FloatArray:
@@ -182,7 +182,7 @@ def offsets_from_metar(time: np.ndarray, reports: pd.Series) -> FloatArray:
     dates = time.view("datetime64[us]").astype("datetime64[D]")
     days_ahead = (dates - dates.astype("datetime64[M]")).astype(int) + 1 - day
     days_ahead = np.where(np.abs(days_ahead) > 1, -np.sign(days_ahead), days_ahead)  # across the end of a month
-    return np.round((days_ahead * 24 + (time % DAY - minute * MINUTE) / HOUR - hour) * 4) / 4
+    return np.round((days_ahead * 24 + (time % DAY_US - minute * MINUTE_US) / HOUR_US - hour) * 4) / 4
 
 
 def extract(text: pd.Series, pattern: str) -> dict[str, pa.Array]:

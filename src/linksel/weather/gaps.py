@@ -11,7 +11,7 @@ from linksel.errors import InputError
 from linksel.quantities import QUANTITY, SENSED, STANDARD_DAY, Defaults
 from linksel.weather import visibility
 from linksel.weather.derived import longitude_from_temperature
-from linksel.weather.quantities import SECOND, microseconds
+from linksel.weather.quantities import SECOND_US, microseconds
 
 ASSUMABLE = ("rain_mm_h", "visibility_km", "humidity_pct", "temperature_c", "pressure_hpa", "cn2")
 
@@ -130,13 +130,15 @@ def _start_s(frame: pd.DataFrame) -> FloatArray:
     times = frame["time"] if "time" in frame else frame.index.to_series()
     if times.dtype.kind != "M" or times.hasnans:
         return _column(frame, "")
-    return microseconds(times) / SECOND
+    return microseconds(times) / SECOND_US
 
 
 def _sun_ahead_h(frame: pd.DataFrame) -> float:
     """Solar time less UTC, in whole hours; NaN if the table does not tell."""
     ahead_h = _column(frame[:1], "solar_hour") - _start_s(frame[:1]) % 86_400 / HOUR_S
     if np.isnan(ahead_h).all() and "temperature_c" in frame and not np.isnan(start_s := _start_s(frame)).any():
-        longitude_deg = longitude_from_temperature((start_s * SECOND).astype(np.int64), _column(frame, "temperature_c"))
+        longitude_deg = longitude_from_temperature(
+            (start_s * SECOND_US).astype(np.int64), _column(frame, "temperature_c")
+        )
         return np.nan if longitude_deg is None else round(longitude_deg / 15)
     return float(np.round(ahead_h[0] + 1e-6)) if len(ahead_h) else np.nan

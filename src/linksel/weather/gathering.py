@@ -18,7 +18,7 @@ from linksel.tables import (
     refuse_clock_change,
     to_numbers,
 )
-from linksel.weather.quantities import DAY, HOUR, microseconds
+from linksel.weather.quantities import DAY_US, HOUR_US, microseconds
 from linksel.weather.reports import Options, Values
 from linksel.weather.stations import choose_station
 from linksel.weather.timeline import is_rising, rows_where
@@ -152,8 +152,8 @@ def check_repeats(
 def _within_an_hour(time: np.ndarray) -> bool:
     """Whether these stamps keep to one hour in a year, as those that a change of the clock repeats do."""
     stamps = np.unique(time)
-    years = np.split(stamps, 1 + np.flatnonzero(np.diff(stamps) > 300 * DAY))
-    return 0 < len(time) <= 2 * len(stamps) and all(np.ptp(year) <= HOUR for year in years)
+    years = np.split(stamps, 1 + np.flatnonzero(np.diff(stamps) > 300 * DAY_US))
+    return 0 < len(time) <= 2 * len(stamps) and all(np.ptp(year) <= HOUR_US for year in years)
 
 
 def _codes(parts: pd.DataFrame, known: dict[str, int]) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import DAY, HOUR, MINUTE, SECOND, usual_step
+from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, SECOND_US, usual_step
 from linksel.weather.reports import TOO_LONG, LeftOut, Logged, RainTotals, Totals, leave_out, too_long
 
 NOISE_MM = 0.002  # a model's totals are packed in few bits, so one that holds its value wavers by this much
@@ -26,10 +26,10 @@ def intervals(log: Logged, kind: RainTotals | None, source: object, notes: list[
     forward = log.stamped_at_start and kind != "running"
     steps = np.diff(time)
     regular = _regular_steps(steps)
-    fine = regular[regular <= SLACK * HOUR]
+    fine = regular[regular <= SLACK * HOUR_US]
     if len(regular) > len(fine) and not np.isnan(depth_mm).all():  # some rows are too far apart for a rate
         depth_mm = _without_coarse(steps, depth_mm, regular[len(fine) :], forward, source, left_out)
-    longest = int(fine[-1]) if len(fine) else HOUR
+    longest = int(fine[-1]) if len(fine) else HOUR_US
     beside = steps[-1:] if forward else steps[:1]  # the row at the end has no neighbour on its own side
     edge = min(int(beside[0]), longest) if len(beside) and _is_near(beside, fine).all() else longest
     gaps = steps > SLACK * longest
@@ -38,7 +38,7 @@ def intervals(log: Logged, kind: RainTotals | None, source: object, notes: list[
     steps[gaps] = longest
     lengths = np.append(steps, edge) if forward else np.append(edge, steps)
     since = "until the next row" if forward else "since the row before"
-    notes.append(f"Each precipitation total covers the time {since}, up to {longest / MINUTE:.3g} min.")
+    notes.append(f"Each precipitation total covers the time {since}, up to {longest / MINUTE_US:.3g} min.")
     if forward:
         return Totals(time, np.add(time, lengths, out=lengths), depth_mm)
     return Totals(np.subtract(time, lengths, out=lengths), time, depth_mm)
@@ -60,7 +60,7 @@ def refuse_running(time: np.ndarray, depth_mm: FloatArray, source: object) -> No
     held = (np.bincount(run)[run] >= (2 if is_clear else 3)) & (depth > FEW_TIPS_MM)
     share = depth[held].sum() / depth.sum()
     longest_hold = np.bincount(run[1:], steps * (held[1:] & (np.diff(run) == 0))).max()
-    climbs = rises >= 2 or (rises == 1 and longest_hold >= 3 * HOUR)
+    climbs = rises >= 2 or (rises == 1 and longest_hold >= 3 * HOUR_US)
     never_stops = rises >= max(50, 8 * falls, 5 * (~follows).sum())  # a model's drizzle leaves few holds
     holds = share >= (0.1 if is_clear else 0.5) or never_stops
     if climbs and falls <= rises / 4 and holds:
@@ -75,7 +75,7 @@ def _refuse_rolling(time: np.ndarray, depth_mm: FloatArray, source: object) -> N
     wet = np.flatnonzero(depth_mm > 0)[:100_000]
     spell = np.cumsum(np.diff(wet, prepend=wet[:1]) > 1)
     lengths = np.bincount(spell)
-    for window, name in ((DAY, "24 hours"), (HOUR, "hour")) if len(lengths) >= 3 else ():
+    for window, name in ((DAY_US, "24 hours"), (HOUR_US, "hour")) if len(lengths) >= 3 else ():
         rows = round(window / usual_step(time[:10_000]))
         if 3 <= rows <= np.median(lengths):
             sums = np.bincount(spell * rows + wet % rows, depth_mm[wet], len(lengths) * rows).reshape(-1, rows)
@@ -112,19 +112,19 @@ def _rises(time: np.ndarray, count_mm: FloatArray, source: object, left_out: Lef
         leave_out(left_out, count[0], "the running total had reached it before the first row")
         rise[0] = np.nan if count[0] > 0 else 0
     steps = np.diff(time)
-    usual = max(_regular_steps(steps), default=HOUR)
-    after_gap = np.append(False, steps > SLACK * max(usual, HOUR))
+    usual = max(_regular_steps(steps), default=HOUR_US)
+    after_gap = np.append(False, steps > SLACK * max(usual, HOUR_US))
     leave_out(left_out, rise[after_gap], "it fell at an unknown time, during a gap in the running total")
     return time, np.where(after_gap, np.nan, np.where(rise < NOISE_MM, 0, np.round(rise, 6)))
 
 
 def _timed_resets(time: np.ndarray, count_mm: FloatArray, change_mm: FloatArray, fell: np.ndarray) -> np.ndarray:
     """The rows at which a clock resets the count, each day or hour. In rain, that may leave it as high as it was."""
-    for period in (DAY, HOUR) if fell.any() else ():
-        phase = (time + MINUTE // 2) % period // MINUTE
+    for period in (DAY_US, HOUR_US) if fell.any() else ():
+        phase = (time + MINUTE_US // 2) % period // MINUTE_US
         timed = phase == np.bincount(phase[fell]).argmax()
         survived = timed & (np.abs(change_mm) <= NOISE_MM) & (count_mm > NOISE_MM)
-        slack = 0.05 if period == DAY else 0.2  # a single tip in each of two hours is common
+        slack = 0.05 if period == DAY_US else 0.2  # a single tip in each of two hours is common
         if (
             not timed.all()
             and (fell & timed).sum() >= max(0.6 * fell.sum(), 2)
@@ -142,7 +142,7 @@ def _regular_steps(steps: np.ndarray) -> np.ndarray:
     if len(steps) < 2 or steps.min() == steps.max():
         return steps[:1].copy()
     size = steps.astype(np.float32)
-    size /= SECOND
+    size /= SECOND_US
     size = np.where(size < 50, np.rint(size), np.rint(size / 60) * 60)
     in_run = np.append(size[1:] == size[:-1], False)
     in_run[1:] |= in_run[:-1].copy()
@@ -153,7 +153,7 @@ def _regular_steps(steps: np.ndarray) -> np.ndarray:
     regular = common | ((in_runs >= np.where(fine, 2, 3)) & (2 * in_runs >= counts)) | (2 * counts > len(steps))
     found = [np.median(steps[size == length][:10_000]) for length in sizes[regular][-20:]]
     if 2 * counts[regular].sum() < len(steps):
-        found.append(min(np.quantile(steps, 0.9, method="higher"), HOUR))
+        found.append(min(np.quantile(steps, 0.9, method="higher"), HOUR_US))
     return np.unique(np.array(found, np.int64))
 
 
@@ -168,6 +168,6 @@ def _without_coarse(
     near = _is_near(steps, lengths)
     coarse = np.append(near, near[-1]) if forward else np.append(near[0], near)
     if coarse.all() or np.nansum(depth_mm[coarse]) > np.nansum(depth_mm[~coarse]):
-        raise too_long(lengths[0] / HOUR, source)
+        raise too_long(lengths[0] / HOUR_US, source)
     leave_out(left_out, depth_mm[coarse], TOO_LONG)
     return np.where(coarse, np.nan, depth_mm) if (depth_mm[coarse] > 0).any() else depth_mm

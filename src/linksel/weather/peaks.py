@@ -15,14 +15,14 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import HOUR, MINUTE, SECOND, microseconds
+from linksel.weather.quantities import HOUR_US, MINUTE_US, SECOND_US, microseconds
 
 # The power law through the shapes at which the wetter half of 60, 30 and 10 minutes holds, on average, the published
 # 0.79, 0.57 / 0.79 and 0.29 / 0.45.
 SHAPE_AT_ONE_HOUR = 0.68
 SHAPE_EXPONENT = 0.93
 MAX_WET_MINUTES = 10_000_000
-_DRAWN_UP_TO, _DRAWN_MINUTES = 16.5 * MINUTE, 50_000
+_DRAWN_UP_TO, _DRAWN_MINUTES = 16.5 * MINUTE_US, 50_000
 _PLACES = np.linspace(0, 1, 1025) ** 3
 
 
@@ -34,17 +34,17 @@ def spread_rain(record: pd.DataFrame, seed: int | np.random.Generator = 0) -> pd
     """
     rng = np.random.default_rng(seed)
     start = microseconds(record["time"])
-    length = np.round(record["duration_s"].to_numpy(np.float64) * SECOND).astype(np.int64)
+    length = np.round(record["duration_s"].to_numpy(np.float64) * SECOND_US).astype(np.int64)
     rate = record["rain_mm_h"].to_numpy(np.float64, copy=True)
     wet = (rate > 0) & (length > 0)
-    if not (wet & (length > MINUTE)).any():
+    if not (wet & (length > MINUTE_US)).any():
         return record.copy()
-    pieces = np.where(wet, -(-length // MINUTE), 1)
+    pieces = np.where(wet, -(-length // MINUTE_US), 1)
     if pieces[wet].sum() > MAX_WET_MINUTES:
         raise InputError(f"the record is over the limit of {MAX_WET_MINUTES:,} rainy minutes; split it")
     row = np.repeat(np.arange(len(record)), pieces)
-    offset = (np.arange(len(row)) - np.repeat(np.cumsum(pieces) - pieces, pieces)) * MINUTE
-    begin, span = start[row] + offset, np.where(wet[row], np.minimum(length[row] - offset, MINUTE), length[row])
+    offset = (np.arange(len(row)) - np.repeat(np.cumsum(pieces) - pieces, pieces)) * MINUTE_US
+    begin, span = start[row] + offset, np.where(wet[row], np.minimum(length[row] - offset, MINUTE_US), length[row])
 
     shower, first, duration, raining = _showers(record, np.flatnonzero(wet))
     onset = start[wet][first] + rng.random(len(first)) * (duration - raining)
@@ -57,7 +57,7 @@ def spread_rain(record: pd.DataFrame, seed: int | np.random.Generator = 0) -> pd
 
     spread = record.take(row).reset_index(drop=True)
     spread["time"] = pd.DatetimeIndex(begin.view("datetime64[us]"), tz="UTC")
-    spread["duration_s"], spread["rain_mm_h"] = span / SECOND, rates
+    spread["duration_s"], spread["rain_mm_h"] = span / SECOND_US, rates
     return spread
 
 
@@ -70,13 +70,13 @@ class Showers:
         if not len(self.varied_rows):
             return
         shower, _, duration, raining = _showers(record, self.varied_rows)
-        is_long = duration[shower] > 1.1 * MINUTE
+        is_long = duration[shower] > 1.1 * MINUTE_US
         self.varied_rows, shower = self.varied_rows[is_long], shower[is_long]
         self._fraction = (raining / duration)[shower]
         # Showers of the same whole minutes share a table, and so do long ones within a tenth of each other.
-        minutes = np.maximum(np.round(raining[shower] / MINUTE), 1)
+        minutes = np.maximum(np.round(raining[shower] / MINUTE_US), 1)
         minutes = np.where(minutes > 60, 60 * 2 ** (np.round(8 * np.log2(minutes / 60)) / 8), minutes)
-        lengths, self._table = np.unique(minutes * MINUTE, return_inverse=True)
+        lengths, self._table = np.unique(minutes * MINUTE_US, return_inverse=True)
         self._tables = np.array([_multiples_exceeded(length) for length in lengths])
 
     def multiples(self, row: np.ndarray, exceeded: FloatArray) -> FloatArray:
@@ -104,7 +104,7 @@ def _multiples_exceeded(length: float) -> FloatArray:
 
     step, halvings = 0.01, math.ceil(math.log2(max(length / _DRAWN_UP_TO, 1)))
     part = length / 2**halvings
-    whole = max(round(part / MINUTE), 1)
+    whole = max(round(part / MINUTE_US), 1)
     own, minute = np.divmod(np.arange(_DRAWN_MINUTES // whole * whole), whole)
     edges = np.stack([minute, minute + 1]) / whole
     shares = _shares(np.full(own[-1] + 1, part), own, edges, np.random.default_rng(0))
@@ -119,7 +119,7 @@ def _multiples_exceeded(length: float) -> FloatArray:
 
 def _shape(length: Any) -> Any:
     # Above an hour the ratios say nothing, so the hour's shape is kept.
-    return SHAPE_AT_ONE_HOUR * np.minimum(length / HOUR, 1) ** -SHAPE_EXPONENT
+    return SHAPE_AT_ONE_HOUR * np.minimum(length / HOUR_US, 1) ** -SHAPE_EXPONENT
 
 
 def _showers(record: pd.DataFrame, wet: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -128,12 +128,12 @@ def _showers(record: pd.DataFrame, wet: np.ndarray) -> tuple[np.ndarray, np.ndar
     Special reports cut a gauge's hour into several rows with one rate, and those are put together again.
     """
     start, rate = microseconds(record["time"])[wet], record["rain_mm_h"].to_numpy(np.float64)[wet]
-    length = np.round(record["duration_s"].to_numpy(np.float64)[wet] * SECOND).astype(np.int64)
+    length = np.round(record["duration_s"].to_numpy(np.float64)[wet] * SECOND_US).astype(np.int64)
     is_new = np.append(True, (rate[1:] != rate[:-1]) | (start[1:] != start[:-1] + length[:-1]))
     run = np.cumsum(is_new) - 1
     run_length = np.bincount(run, length)
-    was_cut = (run_length % HOUR == 0) & (run_length / np.bincount(run) > 5 * MINUTE)
-    is_new |= ~was_cut[run] | ((start - start[is_new][run]) % HOUR == 0)
+    was_cut = (run_length % HOUR_US == 0) & (run_length / np.bincount(run) > 5 * MINUTE_US)
+    is_new |= ~was_cut[run] | ((start - start[is_new][run]) % HOUR_US == 0)
     shower = np.cumsum(is_new) - 1
     first, duration = np.flatnonzero(is_new), np.bincount(shower, length)
     fraction = record["wet_fraction"].to_numpy(np.float64)[wet[first]] if "wet_fraction" in record else 1.0
@@ -142,7 +142,7 @@ def _showers(record: pd.DataFrame, wet: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 def _shares(raining: FloatArray, own: np.ndarray, edges: FloatArray, rng: np.random.Generator) -> FloatArray:
     """The share of its shower's rain that falls between each pair of edges, given as fractions of the shower."""
-    levels = np.ceil(np.log2(np.maximum(raining / MINUTE, 1))).astype(int)
+    levels = np.ceil(np.log2(np.maximum(raining / MINUTE_US, 1))).astype(int)
     shares = np.empty(len(own))
     for level in np.unique(levels):
         showers, members = levels == level, levels[own] == level

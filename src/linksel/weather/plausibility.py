@@ -8,7 +8,7 @@ from linksel.errors import InputError
 from linksel.propagation import saturation_pressure_hpa
 from linksel.quantities import PLAUSIBLE
 from linksel.tables import place
-from linksel.weather.quantities import DAY, KINDS, SECOND, impossible, stamp, usual_step
+from linksel.weather.quantities import DAY_US, KINDS, SECOND_US, impossible, stamp, usual_step
 from linksel.weather.reports import Values
 
 CODES = (99, 99.9, 99.99, 255, 999, 999.9, 999.99, 9999, 9999.9)
@@ -51,7 +51,7 @@ def require_possible_rates(time: np.ndarray, values: Values, index: pd.Index, so
     for name in ("rain_mm_h", "snow_mm_h"):
         high = PLAUSIBLE[name][1]
         if name in values and len(rows := np.flatnonzero(values[name] > high)):
-            seconds = values["duration_s"][rows] if "duration_s" in values else usual_step(time) / SECOND
+            seconds = values["duration_s"][rows] if "duration_s" in values else usual_step(time) / SECOND_US
             hours = np.fmin(np.broadcast_to(seconds / 3600, len(rows)), 1)
             most_mm = most_rain_mm(hours) * high / PLAUSIBLE["rain_mm_h"][1]
             for first in rows[values[name][rows] * hours > 1.001 * most_mm][:1]:
@@ -68,8 +68,8 @@ def require_possible_heat(time: np.ndarray, values: Values, source: object) -> N
     damp = vapour_hpa > saturation_pressure_hpa(np.array(HIGHEST_DEW_POINT_C), 1013.25)
     damp |= dew_point is not None and dew_point[hot] > HIGHEST_DEW_POINT_C
     first = time.min()
-    month = (time - first) // (30 * DAY)
-    rows, step_s = np.bincount(month), min(usual_step(time[:10_000]) / SECOND, 86_400)
+    month = (time - first) // (30 * DAY_US)
+    rows, step_s = np.bincount(month), min(usual_step(time[:10_000]) / SECOND_US, 86_400)
     for flags, least_share, least_h, what in [
         (damp, 0.1, 12, f"so hot and damp that its dew point is above {HIGHEST_DEW_POINT_C:g} °C"),
         (temperature > HOTTEST_DAYS_C, 0.6, 72, f"above {HOTTEST_DAYS_C:g} °C by day and by night"),
@@ -77,7 +77,7 @@ def require_possible_heat(time: np.ndarray, values: Values, source: object) -> N
         counts = np.bincount(month[hot[flags]], minlength=len(rows))
         for at in np.flatnonzero((counts >= least_share * rows) & (counts * step_s >= least_h * 3600))[:1]:
             raise InputError(
-                f"{source}: in the month from {stamp(first + at * 30 * DAY)[:10]} the air is {what}, which no place "
+                f"{source}: in the month from {stamp(first + at * 30 * DAY_US)[:10]} the air is {what}, which no place "
                 'on Earth is. The temperature is probably in Fahrenheit; if so, give `units["temperature_c"]="F"`.'
             )
 

@@ -8,7 +8,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather import gauge_log
 from linksel.weather.plausibility import most_rain_mm
-from linksel.weather.quantities import HOUR, MINUTE, stamp
+from linksel.weather.quantities import HOUR_US, MINUTE_US, stamp
 from linksel.weather.reports import LeftOut, Logged, Options, Reports, Totals, Values, leave_out
 from linksel.weather.stations import listing, require_one_series
 from linksel.weather.timeline import Layer, is_rising, last_of_each, rows_where
@@ -45,7 +45,7 @@ def as_rates(totals: Totals, reports: Instants, notes: list[str]) -> Layer:
     by_temperature = np.isnan(share) & (_mean_within(start, end, reports, "temperature_c") <= 0)
     if by_temperature.any():
         notes.append("Precipitation of unreported type is taken as snow at 0 °C or below, and as rain above.")
-    share, rate = np.where(np.isnan(share), by_temperature, share), depth * (HOUR / (end - start))
+    share, rate = np.where(np.isnan(share), by_temperature, share), depth * (HOUR_US / (end - start))
     when_wet = {"rain_mm_h": np.round(rate * (1 - share), 9), "snow_mm_h": np.round(rate * share, 9)}
     if any("wet_share" in values for _, values in reports):
         when_wet["wet_fraction"] = _mean_within(start, end, reports, "wet_share")
@@ -68,7 +68,7 @@ def beyond(kept: Totals | None, end: np.ndarray, hours: FloatArray | float, dept
         rows = rows[np.unique(end[rows], return_index=True)[1]]
         # An hour's leeway, since the two kinds of total close at different minutes.
         before, after = (
-            fallen[np.searchsorted(kept.end[order], end[rows] + round(shift * HOUR))] for shift in (-period, 1)
+            fallen[np.searchsorted(kept.end[order], end[rows] + round(shift * HOUR_US))] for shift in (-period, 1)
         )
         excess = depth_mm[rows] - (after - before)
         sums.append(excess[excess > 0.05].sum())
@@ -100,14 +100,14 @@ def _possible(totals: Totals, is_own: bool, source: object, left_out: LeftOut) -
     """The depths, less any that cannot be true. A user's own file is refused for one."""
     start, end, depth = totals
     suspect = np.flatnonzero((depth > 0) | (depth < 0))
-    hours = (end[suspect] - start[suspect]) / HOUR
+    hours = (end[suspect] - start[suspect]) / HOUR_US
     wrong = suspect[(depth[suspect] < 0) | (depth[suspect] > most_rain_mm(hours))]
     if not len(wrong):
         return depth
     if is_own:
         first = wrong[0]
         raise InputError(
-            f"{source}: {depth[first]:g} mm in the {(end[first] - start[first]) / MINUTE:.3g} min to "
+            f"{source}: {depth[first]:g} mm in the {(end[first] - start[first]) / MINUTE_US:.3g} min to "
             f"{stamp(end[first])} is more than has ever fallen. If it is a code for a missing value, give it as "
             '`missing`; if it is a running total, give `rain_totals="running"`.'
         )

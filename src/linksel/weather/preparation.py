@@ -17,7 +17,7 @@ from linksel.weather.auditing import audit
 from linksel.weather.gaps import GapFiller
 from linksel.weather.mapped_rain import MappedRain
 from linksel.weather.peaks import Showers, spread_rain
-from linksel.weather.quantities import SECOND, TYPICAL_YEAR, microseconds
+from linksel.weather.quantities import SECOND_US, TYPICAL_YEAR, microseconds
 from linksel.weather.reading import as_record
 from linksel.weather.visibility import FOGGY_KM, step_ends_km
 
@@ -184,7 +184,7 @@ class PreparedWeather:
 
     def rows(self, from_s: float = -np.inf, to_s: float = np.inf, place: float | None = None) -> Samples:
         """The rows that begin between two times: as recorded, or at the moment that a share `place` of each outdoes."""
-        first, end = np.searchsorted(self._time, [from_s * SECOND, to_s * SECOND])
+        first, end = np.searchsorted(self._time, [from_s * SECOND_US, to_s * SECOND_US])
         first = max(first - 1, 0)
         row, start_s, span_s = self._cut_at_hours(first + np.flatnonzero(self._usable[first:end]))
         shown = (start_s >= from_s) & (start_s < to_s)
@@ -199,7 +199,7 @@ class PreparedWeather:
             return self.rows()
         rng, kept = np.random.default_rng(seed), np.flatnonzero(self._usable)
         drawn = spread_rain(self.record.iloc[kept].assign(row=kept), rng)
-        piece, start_s, span_s = _cut_at_hours(microseconds(drawn["time"]) / SECOND, drawn["duration_s"].to_numpy())
+        piece, start_s, span_s = _cut_at_hours(microseconds(drawn["time"]) / SECOND_US, drawn["duration_s"].to_numpy())
         row = drawn["row"].to_numpy()[piece]
         columns = self._columns(row)
         columns["rain_mm_h"] = np.minimum(drawn["rain_mm_h"].to_numpy()[piece], QUANTITY["rain_mm_h"].high)
@@ -245,7 +245,7 @@ class PreparedWeather:
         return is_varied
 
     def _cut_at_hours(self, rows: np.ndarray) -> tuple[np.ndarray, FloatArray, FloatArray]:
-        piece, start_s, span_s = _cut_at_hours(self._time[rows] / SECOND, self._duration_s[rows])
+        piece, start_s, span_s = _cut_at_hours(self._time[rows] / SECOND_US, self._duration_s[rows])
         return rows[piece], start_s, span_s
 
     @cached_property

@@ -25,8 +25,8 @@ OPTIONAL = ("solar_hour", "wet_fraction", "precipitation_reported")
 SYNTHETIC, TYPICAL_YEAR = "synthetic", "typical-year"
 """The values of the column `source`, which marks a record that is not a run of observations."""
 
-SECOND = 1_000_000  # times are handled as whole microseconds since 1970, in UTC
-MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
+SECOND_US = 1_000_000  # times are handled as whole microseconds since 1970, in UTC
+MINUTE_US, HOUR_US, DAY_US = 60 * SECOND_US, 3600 * SECOND_US, 86_400 * SECOND_US
 KM_PER_MILE = 1.609344
 
 # Each unit, spelt as `_unit_key` leaves it, with the factor to ours.
@@ -111,14 +111,14 @@ def microseconds(times: pd.Series) -> np.ndarray:
 
 def stamp(time: int) -> str:
     """An instant, for a message."""
-    return str(np.datetime64(int(time) // SECOND, "s")).replace("T", " ")
+    return str(np.datetime64(int(time) // SECOND_US, "s")).replace("T", " ")
 
 
 def usual_step(time: np.ndarray) -> int:
     """The commonest interval between stamps; an hour if there is only one."""
     steps = np.diff(np.sort(time))
     lengths, counts = np.unique(steps[steps > 0], return_counts=True)
-    return int(lengths[np.argmax(counts)]) if len(lengths) else HOUR
+    return int(lengths[np.argmax(counts)]) if len(lengths) else HOUR_US
 
 
 @lru_cache(1024)

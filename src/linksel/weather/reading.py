@@ -13,7 +13,7 @@ from linksel.errors import InputError
 from linksel.tables import DateOrder, Sheet, Source, limits, open_sources, read_worksheets
 from linksel.weather.formats import FORMATS, table
 from linksel.weather.gathering import MAX_ROWS
-from linksel.weather.quantities import HOUR
+from linksel.weather.quantities import HOUR_US
 from linksel.weather.record import build_record
 from linksel.weather.reports import PLACE, Options, OtherStationError, RainTotals, Reports, leave_out
 from linksel.weather.stations import of_one_station
@@ -233,7 +233,9 @@ def _with_gauge(files: list[Reports], gauges: list[Reports]) -> list[Reports]:
         if rates := [file.values.pop(name) for name in FROM_GAUGE[:2] if name in file.values]:
             time, rows = np.unique(file.time, return_index=True)
             stated = file.values["duration_s"][rows] if "duration_s" in file.values else None
-            depth_mm += np.nansum(np.array(rates)[:, rows] * (report_ends(time, stated, HOUR, file.file) - time)) / HOUR
+            depth_mm += (
+                np.nansum(np.array(rates)[:, rows] * (report_ends(time, stated, HOUR_US, file.file) - time)) / HOUR_US
+            )
         file.values.pop("wet_fraction", None)
         leave_out(file.left_out, depth_mm, "the gauge's precipitation is taken in place of the station's")
     unplaced: dict[str, Any] = dict.fromkeys(PLACE) | {"station": station}

@@ -10,7 +10,7 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather import derived, precipitation, stations, timeline
-from linksel.weather.quantities import HOUR, KINDS, KM_PER_MILE, OPTIONAL, QUANTITIES, SECOND, impossible
+from linksel.weather.quantities import HOUR_US, KINDS, KM_PER_MILE, OPTIONAL, QUANTITIES, SECOND_US, impossible
 from linksel.weather.reports import PLACE, LeftOut, Logged, Options, Reports, Values, leave_out
 from linksel.weather.timeline import Layer
 from linksel.weather.visibility import measuring_method
@@ -77,7 +77,7 @@ def _visibility_method(file: Reports) -> str | None:
 def as_frame(start: np.ndarray, end: np.ndarray, values: Values, source: str | None) -> pd.DataFrame:
     rows = len(start)
     duration_s = np.subtract(end, start, out=np.empty(rows), dtype=np.int64, casting="unsafe")
-    duration_s /= SECOND
+    duration_s /= SECOND_US
     numbers = {"duration_s": duration_s} | {
         name: values.get(name, np.broadcast_to(np.nan, rows)) for name in QUANTITIES
     }
@@ -179,7 +179,7 @@ def _join(files: Sequence[Reports], notes: list[str], left_out: LeftOut) -> tupl
         rate, repeated = values[name], np.flatnonzero(np.diff(time) == 0)
         replaced = repeated[rate[repeated] != rate[repeated + 1]]
         following = np.append(time, timeline.NEVER)[np.searchsorted(time, time[replaced], "right")]
-        hours = np.minimum(following - time[replaced], HOUR) / HOUR
+        hours = np.minimum(following - time[replaced], HOUR_US) / HOUR_US
         leave_out(left_out, rate[replaced] * hours, "another row gives another rate for the same time")
     return time, values
 
@@ -194,7 +194,7 @@ def _held(time: np.ndarray, values: Values, files: Sequence[Reports]) -> Layer:
     last = timeline.last_of_each(time)
     time, held = time[last], {name: column[last] for name, column in held.items()}
     # An hour for its last row would outweigh the rest of a short, finely sampled log.
-    last_length = timeline.regular_step(time) if files[0].is_log else HOUR
+    last_length = timeline.regular_step(time) if files[0].is_log else HOUR_US
     end = timeline.report_ends(time, held.pop("duration_s", None), last_length, stations.listing(files))
     return Layer(time, end, held)
 
@@ -202,7 +202,7 @@ def _held(time: np.ndarray, values: Values, files: Sequence[Reports]) -> Layer:
 def _from(rates: Layer, first_report: int) -> Layer:
     """Without a dry total just before the first report, which would only move the start of the record."""
     at = int(np.searchsorted(rates.start, first_report)) - 1
-    if at != 0 or first_report - rates.start[0] > 1.05 * HOUR or any(rate[0] > 0 for rate in rates.values.values()):
+    if at != 0 or first_report - rates.start[0] > 1.05 * HOUR_US or any(rate[0] > 0 for rate in rates.values.values()):
         return rates
     if rates.end[0] > first_report:
         return rates._replace(start=np.append(first_report, rates.start[1:]))

@@ -8,7 +8,7 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import name_key, place
-from linksel.weather.quantities import HOUR
+from linksel.weather.quantities import HOUR_US
 from linksel.weather.reports import Options, OtherStationError, Reports, Values
 from linksel.weather.timeline import is_rising
 
@@ -110,7 +110,7 @@ def require_one_place(time: np.ndarray, values: Values, labels: Mapping[str, pd.
         return
     for name in sorted(values.keys() & {"temperature_c", "humidity_pct", "pressure_hpa"}):
         column = pd.Series(values[name][order])
-        jumps = [column.diff(lag).abs().mean() for lag in range(1, 6) if lag * np.median(steps) <= 2.1 * HOUR]
+        jumps = [column.diff(lag).abs().mean() for lag in range(1, 6) if lag * np.median(steps) <= 2.1 * HOUR_US]
         if len(jumps) > 1 and jumps[0] > 2 * min(jumps[1:]) + ROUNDING[name]:
             raise two_stations(rows, f"{name} jumps to and fro from row to row")
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from linksel._core import FloatArray, require_within
 from linksel.weather.derived import solar_hour
-from linksel.weather.quantities import HOUR, SYNTHETIC
+from linksel.weather.quantities import HOUR_US, SYNTHETIC
 from linksel.weather.record import as_frame
 from linksel.weather.reports import PLACE
 
@@ -66,8 +66,8 @@ def simulate_weather(rows: int = 8760, seed: int = 0) -> pd.DataFrame:
         "visibility_km": np.minimum(visibility, 50).round(3),
         "wind_m_s": (np.exp(1.2 + 0.2 * storminess + 0.4 * _lasting_noise(rng, rows, 10)) / (1 + 2 * fog)).round(1),
     }
-    time = START + hours * HOUR
-    record = as_frame(time, time + HOUR, values | {"solar_hour": solar_hour(time, 0)}, SYNTHETIC)
+    time = START + hours * HOUR_US
+    record = as_frame(time, time + HOUR_US, values | {"solar_hour": solar_hour(time, 0)}, SYNTHETIC)
     record.attrs = {"format": "table", **dict.fromkeys(PLACE), "notes": [], "left_out_mm": {}}
     return record
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import HOUR, SECOND, stamp
+from linksel.weather.quantities import HOUR_US, SECOND_US, stamp
 from linksel.weather.reports import Values
 
 HELD = ("temperature_c", "humidity_pct", "pressure_hpa", "visibility_km", "wind_m_s")
-OVERLAP_TOLERANCE = SECOND // 1000
+OVERLAP_TOLERANCE = SECOND_US // 1000
 NEVER = np.iinfo(np.int64).max // 2
 Rows = np.ndarray | slice
 ALL = slice(None)
@@ -46,16 +46,16 @@ def hold_values(time: np.ndarray, values: Values) -> None:
     """Fill what a report omits from the last that had it, if that is under an hour old."""
     for name in values.keys() & set(HELD):
         latest = np.maximum.accumulate(np.where(np.isnan(values[name]), 0, np.arange(len(time))))
-        values[name] = np.where(time - time[latest] < HOUR, values[name][latest], np.nan)
+        values[name] = np.where(time - time[latest] < HOUR_US, values[name][latest], np.nan)
 
 
 def report_ends(time: np.ndarray, duration_s: FloatArray | None, last_length: int, source: object) -> np.ndarray:
     """A report holds for its stated duration or else until the next one, for an hour at most."""
-    end = np.full(len(time), HOUR, np.int64)
+    end = np.full(len(time), HOUR_US, np.int64)
     end[-1:] = last_length
     stated = np.zeros(len(time), bool) if duration_s is None else ~np.isnan(duration_s)
     if duration_s is not None:
-        lengths = duration_s * SECOND
+        lengths = duration_s * SECOND_US
         np.copyto(end, np.rint(lengths, out=lengths), "unsafe", stated)
         del lengths
     end += time
@@ -71,8 +71,8 @@ def report_ends(time: np.ndarray, duration_s: FloatArray | None, last_length: in
 def regular_step(time: np.ndarray) -> int:
     """The interval at the end of a log that keeps to one of under an hour; otherwise an hour. `time` is in order."""
     steps = np.diff(time[-10_000:])
-    step = int(np.median(steps)) if len(steps) > 1 else HOUR
-    return step if step < HOUR and np.mean(np.abs(steps - step) <= step / 10) >= 0.9 else HOUR
+    step = int(np.median(steps)) if len(steps) > 1 else HOUR_US
+    return step if step < HOUR_US and np.mean(np.abs(steps - step) <= step / 10) >= 0.9 else HOUR_US
 
 
 def containing(start: np.ndarray, end: np.ndarray, instants: np.ndarray) -> np.ndarray:
@@ -106,6 +106,6 @@ def overlay(layers: Sequence[Layer], shared: Callable[[str, FloatArray, FloatArr
             column[place < 0] = np.nan
             if (first := merged.setdefault(name, column)) is not column:
                 both = ~np.isnan(first) & ~np.isnan(column)
-                shared(name, first[both], column[both], (end[both] - start[both]) / HOUR)
+                shared(name, first[both], column[both], (end[both] - start[both]) / HOUR_US)
                 np.copyto(first, column, where=np.isnan(first))
     return Layer(start, end, merged)

@@ -6,7 +6,7 @@ from linksel.errors import InputError
 from linksel.tables import Sheet, name_key
 from linksel.weather import present_weather
 from linksel.weather.fields import Fields, find_header, place_above, read_times
-from linksel.weather.quantities import HOUR
+from linksel.weather.quantities import HOUR_US
 from linksel.weather.reports import Options, Reports, Totals
 
 HEADER = ("Date/Time", "Year", "Month", "Day")
@@ -44,7 +44,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     values = {quantity: fields.measure(name, quantity) for quantity, name in SOURCES.items()}
     words = (r"\bRAIN|DRIZZLE|HAIL", "SNOW|ICE P", "PRECIPITATION", "(?:BLOWING|DRIFTING) SNOW")
     values |= present_weather.as_values([present_weather.in_words(fields.text("Weather"), *words)])
-    totals = Totals(time - HOUR, time, fields.measure("Precip. Amount", "precipitation_mm"))
+    totals = Totals(time - HOUR_US, time, fields.measure("Precip. Amount", "precipitation_mm"))
     return Reports(time, values, totals, station=station, **place, notes=notes)
 
 

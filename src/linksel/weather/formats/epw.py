@@ -6,7 +6,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, to_numbers
 from linksel.weather.formats.typical_year import one_year, site
-from linksel.weather.quantities import MINUTE, TYPICAL_YEAR
+from linksel.weather.quantities import MINUTE_US, TYPICAL_YEAR
 from linksel.weather.reports import LeftOut, Options, Reports, Totals, leave_out
 
 # Field: position, and the value from which it means missing.
@@ -51,7 +51,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     values["duration_s"] = np.full(len(time), step * 60.0)
     totals, left_out = None, LeftOut()
     if _has_rain(data["depth_mm"], data["depth_hours"]):
-        totals = Totals(time, time + step * MINUTE, np.where(data["depth_hours"] > 1, np.nan, data["depth_mm"]))
+        totals = Totals(time, time + step * MINUTE_US, np.where(data["depth_hours"] > 1, np.nan, data["depth_mm"]))
         leave_out(left_out, data["depth_mm"][data["depth_hours"] > 1], "totals over more than an hour give no rate")
     elif not np.isnan(data["depth_mm"]).all():
         notes.append("The precipitation field is ignored: it is all 0, mostly missing, not hourly, or not in mm.")

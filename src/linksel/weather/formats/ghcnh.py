@@ -10,7 +10,7 @@ from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, dry_where_unremarked, station_totals, zero_below_bound
 from linksel.weather.fields import Fields, find_header, first_of, read_times
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import MINUTE
+from linksel.weather.quantities import MINUTE_US
 from linksel.weather.reports import TOO_LONG, LeftOut, Options, Reports, Totals, leave_out
 
 # The elements are chosen at download, and each comes with its codes.
@@ -74,7 +74,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     for name, minutes in SHORTER.items():
         depth_mm = _checked(fields, name)
         if totals is None and not np.isnan(depth_mm).all():
-            totals = Totals(time - minutes * MINUTE, time, depth_mm)
+            totals = Totals(time - minutes * MINUTE_US, time, depth_mm)
         else:
             extra = beyond(totals, time, minutes / 60, depth_mm)
             leave_out(left_out, extra, f"it is in {minutes}-minute totals, and not in those that are read")

@@ -12,7 +12,7 @@ from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, hourly_totals, miles_to_km
 from linksel.weather.fields import Fields, find_header, first_of, offsets_from_metar, read_times
 from linksel.weather.formats import metar
-from linksel.weather.quantities import DAY, HOUR, convert
+from linksel.weather.quantities import DAY_US, HOUR_US, convert
 from linksel.weather.reports import LeftOut, Options, Reports, leave_out
 
 HEADER = ("valid", "station")
@@ -81,7 +81,7 @@ def _utc(fields: Fields, options: Options, notes: list[str]) -> np.ndarray:
         if np.nanquantile(np.abs(offsets), 0.9) == 0:  # the rest are typing errors
             return stamps
         notes.append("The times are local; each is moved to the UTC time in its METAR text.")
-        return stamps - (pd.Series(offsets).ffill().bfill().to_numpy() * HOUR).astype(np.int64)
+        return stamps - (pd.Series(offsets).ffill().bfill().to_numpy() * HOUR_US).astype(np.int64)
     if zone := _stated_zone(fields):
         notes.append(f"The times are in the zone that the file states, {zone}.")
         return read_times(
@@ -102,5 +102,5 @@ def _has_gauge(running_mm: FloatArray, time: np.ndarray, station: str, weather: 
     pouring = weather.str.contains(r"(?:^| )\+?(?:TS|SH)?RA").to_numpy(bool) & ~np.isnan(running_mm)
     if pouring.sum() >= 10 and np.mean(running_mm[pouring] > 0) < 0.1:
         return False
-    could_be_dry = US_STATION.fullmatch(station) and np.ptp(time) < 180 * DAY and (running_mm == 0).any()
+    could_be_dry = US_STATION.fullmatch(station) and np.ptp(time) < 180 * DAY_US and (running_mm == 0).any()
     return bool((running_mm > 0).any() or could_be_dry)

@@ -10,7 +10,7 @@ from linksel.errors import InputError
 from linksel.tables import Sheet, parse_times, place
 from linksel.weather import present_weather
 from linksel.weather.fields import Fields, find_header, place_of
-from linksel.weather.quantities import HOUR, microseconds
+from linksel.weather.quantities import HOUR_US, microseconds
 from linksel.weather.reports import Options, Reports, Totals
 
 HEADER = ("YYYYMMDD", "STN")
@@ -39,7 +39,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     if "DR" in fields:
         values["wet_fraction"] = fields.number("DR") / 10
     depth = fields.number("RH")
-    totals = Totals(time - HOUR, time, np.where(depth == -1, 0, depth) / 10)
+    totals = Totals(time - HOUR_US, time, np.where(depth == -1, 0, depth) / 10)
     notes = ["Visibility is the middle of its reported class; a trace of precipitation counts as 0."]
     place = _place(sheet, station)
     return Reports(time, values, totals, station=station, **place, rough_longitude_deg=LONGITUDE_DEG, notes=notes)
@@ -65,7 +65,7 @@ def _hour_ends(fields: Fields, options: Options) -> np.ndarray:
     dates = fields.text("YYYYMMDD")
     distinct = ~dates.duplicated().to_numpy()
     midnights = microseconds(parse_times(dates[distinct], fields.sheet, options.date_order))
-    return midnights[dates.factorize()[0]] + hour.astype(np.int64) * HOUR
+    return midnights[dates.factorize()[0]] + hour.astype(np.int64) * HOUR_US
 
 
 def _place(sheet: Sheet, station: str | None) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from linksel.weather.fields import as_utc, find_header, first_of, number_in, pla
 from linksel.weather.formats.headings import named_quantity
 from linksel.weather.gathering import check_repeats, gather
 from linksel.weather.present_weather import Falling, as_values
-from linksel.weather.quantities import HOUR, KINDS, MINUTE, convert
+from linksel.weather.quantities import HOUR_US, KINDS, MINUTE_US, convert
 from linksel.weather.reports import PLACE, Logged, Options, Reports, Totals, Values, too_long
 
 
@@ -79,7 +79,7 @@ class Layout:
             minutes = next((self.minutes[name] for name in numbers if name in self.minutes), None)
             if minutes:
                 _require_hourly(stamps[~np.isnan(depth_mm)], sheet)
-            totals = Totals(stamps - minutes * MINUTE, stamps, depth_mm) if minutes else Logged(stamps, depth_mm)
+            totals = Totals(stamps - minutes * MINUTE_US, stamps, depth_mm) if minutes else Logged(stamps, depth_mm)
         name, *coordinates = (table.labels[role].iloc[0] if role in labels else "" for role in PLACE[1:])
         place = place_of(name, *map(number_in, coordinates))
         return self.finish(
@@ -125,5 +125,5 @@ class Layout:
 def _require_hourly(stamps: np.ndarray, source: object) -> None:
     """Daily files, and sums that a user made, keep the names of the hourly columns."""
     steps = np.diff(np.sort(stamps))
-    if len(steps := steps[steps > 0]) > 1 and steps.min() > HOUR:
-        raise too_long(steps.min() / HOUR, source)
+    if len(steps := steps[steps > 0]) > 1 and steps.min() > HOUR_US:
+        raise too_long(steps.min() / HOUR_US, source)

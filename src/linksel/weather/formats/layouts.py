@@ -8,7 +8,7 @@ import pandas as pd
 from linksel.errors import InputError
 from linksel.weather.formats.layout import Layout
 from linksel.weather.present_weather import MANUAL, Falling, in_code, in_words
-from linksel.weather.quantities import HOUR, KINDS, impossible
+from linksel.weather.quantities import HOUR_US, KINDS, impossible
 from linksel.weather.reports import MODEL_NOTE, Reports, Totals
 
 
@@ -41,9 +41,9 @@ def _finish_dwd(reports: Reports) -> Reports:
     """Ten-minute values are stamped in Central European Time up to 1999, and in UTC since."""
     if "wet_minutes" in reports.values:
         reports.values["wet_fraction"] = reports.values.pop("wet_minutes") / 10
-    if not (reports.time % HOUR).any():
+    if not (reports.time % HOUR_US).any():
         return reports
-    shift = (reports.time < np.datetime64("2000-01-01", "us").astype(np.int64)) * HOUR
+    shift = (reports.time < np.datetime64("2000-01-01", "us").astype(np.int64)) * HOUR_US
     totals = reports.totals
     if isinstance(totals, Totals):
         totals = Totals(totals.start - shift, totals.end - shift, totals.depth_mm)
@@ -97,7 +97,7 @@ METEOSTAT = Layout(
 def _finish_era5(reports: Reports) -> Reports:
     values = reports.values
     if (rate := values.pop("mm_per_s", None)) is not None and reports.totals is None:  # the mean of the hour before
-        reports = replace(reports, totals=Totals(reports.time - HOUR, reports.time, np.maximum(rate, 0) * 3600))
+        reports = replace(reports, totals=Totals(reports.time - HOUR_US, reports.time, np.maximum(rate, 0) * 3600))
     depth_mm = reports.totals.depth_mm if reports.totals else np.zeros(1)
     converted = any(impossible(column, name).mean() > 0.5 for name, column in values.items() if name in KINDS)
     if converted or (depth_mm > KINDS["precipitation_mm"][1]).any():

@@ -7,7 +7,7 @@ from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, miles_to_km, station_totals
 from linksel.weather.fields import Fields, find_header, first_known, offsets_from_metar, read_times
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import DAY, HOUR, convert
+from linksel.weather.quantities import DAY_US, HOUR_US, convert
 from linksel.weather.reports import LeftOut, Options, Reports, leave_out
 
 # Each column has had several names. Those that end in F are older, and stand beside one in C.
@@ -56,8 +56,8 @@ def read(sheet: Sheet, options: Options) -> Reports:
     values |= present_weather.as_values([present_weather.in_metar_code(fields.text(column(WEATHER)))])
     left_out: LeftOut = {}
     totals = station_totals(time, values.pop("precipitation_mm"), fields.text(column(KIND)), left_out)
-    local = time + round((offset_h or 0) * HOUR)
-    midnight = time + DAY - local % DAY  # a day's row is stamped at its start or at its last minute
+    local = time + round((offset_h or 0) * HOUR_US)
+    midnight = time + DAY_US - local % DAY_US  # a day's row is stamped at its start or at its last minute
     leave_out(left_out, beyond(totals, midnight, 24, daily), "it is only in a day's total, which gives no rate")
     place = fields.place(column(NAME), "LATITUDE", "LONGITUDE", "ELEVATION")
     place["rough_longitude_deg"] = offset_h and 15 * offset_h

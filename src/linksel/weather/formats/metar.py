@@ -13,7 +13,7 @@ from linksel.tables import Sheet, place
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, dry_where_unremarked, hourly_totals, zero_below_bound
 from linksel.weather.fields import digits, extract, read_times
-from linksel.weather.quantities import DAY, HOUR, KM_PER_MILE, MINUTE, SPEED, convert
+from linksel.weather.quantities import DAY_US, HOUR_US, KM_PER_MILE, MINUTE_US, SPEED, convert
 from linksel.weather.reports import LeftOut, Options, Reports
 from linksel.weather.stations import choose_station
 
@@ -114,7 +114,7 @@ def _times(parts: pd.DataFrame, options: Options, sheet: Sheet) -> np.ndarray:
     if not re.fullmatch(r"(19|20)\d\d-(0[1-9]|1[0-2])", options.month or ""):
         raise InputError(f'{sheet}: METAR has no year or month; give the first report\'s, as in `month="2024-03"`')
     day, hour, minute = (parts[name].astype(int).to_numpy() for name in ("day", "hour", "minute"))
-    within = (day - 1) * DAY + hour * HOUR + minute * MINUTE
+    within = (day - 1) * DAY_US + hour * HOUR_US + minute * MINUTE_US
     step = -1 if np.count_nonzero(np.diff(within) < 0) > len(within) / 2 else 1  # newest first
     jumps = np.diff(day[::step], prepend=day[::step][0])
     month = np.datetime64(options.month, "M") + np.cumsum((jumps < -15).astype(int) - (jumps > 26))[::step]

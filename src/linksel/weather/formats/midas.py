@@ -8,7 +8,7 @@ from linksel.tables import Sheet
 from linksel.weather.fields import number_in, place_of
 from linksel.weather.formats.layouts import MIDAS
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import HOUR, SPEED
+from linksel.weather.quantities import HOUR_US, SPEED
 from linksel.weather.reports import TOO_LONG, Logged, Options, Reports, Totals, leave_out
 
 HEAD_LINES = 600  # each of a hundred columns is described in up to three lines
@@ -31,7 +31,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     hours, totals = values.pop("ob_hour_count", np.ones(len(time))), None
     if isinstance(reports.totals, Logged):
         depth_mm, hourly = reports.totals.depth_mm[order], hours == 1
-        totals = Totals(time[hourly] - HOUR, time[hourly], depth_mm[hourly])
+        totals = Totals(time[hourly] - HOUR_US, time[hourly], depth_mm[hourly])
         longer = beyond(totals, time[~hourly], hours[~hourly], depth_mm[~hourly])
         leave_out(reports.left_out, longer, TOO_LONG)
     about = {row[0]: [*row[2:], "", ""] for row in sheet.head if row[1:2] == ["G"]}

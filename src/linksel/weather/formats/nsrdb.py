@@ -10,7 +10,7 @@ from linksel.tables import Sheet, name_key
 from linksel.weather.fields import find_header, number_in, place_of
 from linksel.weather.formats.layouts import NSRDB
 from linksel.weather.formats.typical_year import one_year
-from linksel.weather.quantities import DAY, HOUR, TYPICAL_YEAR
+from linksel.weather.quantities import DAY_US, HOUR_US, TYPICAL_YEAR
 from linksel.weather.reports import Options, Reports
 
 SITE = ("Location ID", "Latitude", "Longitude", "Time Zone")
@@ -29,10 +29,10 @@ def read(sheet: Sheet, options: Options) -> Reports:
     if offset_h is None or not -12 <= offset_h <= 14:
         raise InputError(f"{sheet}, line {row + 2} does not give the time zone")
     reports = NSRDB.read(sheet, options)
-    time, source = reports.time - round(offset_h * HOUR), None
+    time, source = reports.time - round(offset_h * HOUR_US), None
     local = pd.DatetimeIndex(reports.time.view("datetime64[us]"))
     # In a typical year the months come in order, each from a year of its own.
-    if (np.abs(np.diff(time)) > 300 * DAY).any() and (np.diff(local.month) >= 0).all():
+    if (np.abs(np.diff(time)) > 300 * DAY_US).any() and (np.diff(local.month) >= 0).all():
         month, day, minute = (
             np.asarray(part, float) for part in (local.month, local.day, local.hour * 60 + local.minute)
         )

@@ -10,7 +10,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, Source, name_key, to_numbers
 from linksel.weather.fields import Fields, find_header, first_known, place_of, read_times, split_name
-from linksel.weather.quantities import HOUR, usual_step
+from linksel.weather.quantities import HOUR_US, usual_step
 from linksel.weather.reports import MODEL_NOTE, Options, Reports, Totals
 
 LOCATION = ("utc_offset_seconds", "latitude", "longitude", "elevation")
@@ -44,9 +44,9 @@ def read(sheet: Sheet, options: Options) -> Reports:
         place, options = f"{latitude:.1f}/{longitude:.1f}", replace(options, utc_offset_h=offset_s / 3600)
     notes = [MODEL_NOTE]
     time = read_times(fields.text("time"), options, sheet, notes)
-    if (step := usual_step(time)) > HOUR:
+    if (step := usual_step(time)) > HOUR_US:
         raise InputError(
-            f"{sheet} holds values for {step / HOUR:g} h each, which hide rain and fog; export hourly ones"
+            f"{sheet} holds values for {step / HOUR_US:g} h each, which hide rain and fog; export hourly ones"
         )
     if not any(name in fields for name in (*SOURCES.values(), *FALLING)):
         raise InputError(f"{sheet} has no column such as precipitation or visibility; export those, from one model")

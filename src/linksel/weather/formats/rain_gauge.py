@@ -6,7 +6,7 @@ from linksel.errors import InputError
 from linksel.tables import Sheet, parse_times, refuse_clock_change, to_numbers
 from linksel.weather.fields import as_utc
 from linksel.weather.plausibility import require_possible
-from linksel.weather.quantities import HOUR, usual_step
+from linksel.weather.quantities import HOUR_US, usual_step
 from linksel.weather.reports import Logged, Options, Reports
 
 STAMP = r"\d+[-/. ]\w+[-/. ]\d+[ T]\d"
@@ -24,7 +24,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     time = as_utc(times, options, sheet, notes)
     if times.dt.tz is None and options.time_zone is None:
         refuse_clock_change(times, ~cells.duplicated().to_numpy(), sheet)
-    if usual_step(time) > HOUR:
+    if usual_step(time) > HOUR_US:
         raise InputError(f"{sheet} has no header, and its rows are too far apart to be a rain gauge's log")
     depth = to_numbers(cells["mm"], sheet, sheet.decimal_mark, options.missing)
     if (depth < 0).any() or (len(depth) > 100 and (depth > 0).mean() > 0.9 and options.rain_totals is None):

@@ -18,7 +18,7 @@ from linksel.weather.fields import as_utc, number_in, place_of, split_name
 from linksel.weather.formats.headings import MEASURED, Headings, listed, named_quantity
 from linksel.weather.gathering import Gathered, check_repeats, gather
 from linksel.weather.gauge_log import refuse_running
-from linksel.weather.quantities import HOUR, KINDS, SECOND, SYNTHETIC, TYPICAL_YEAR, convert, is_unit, usual_step
+from linksel.weather.quantities import HOUR_US, KINDS, SECOND_US, SYNTHETIC, TYPICAL_YEAR, convert, is_unit, usual_step
 from linksel.weather.reports import PLACE, LeftOut, Logged, Options, Reports, Totals, Values, leave_out
 from linksel.weather.stations import require_one_place
 from linksel.weather.visibility import METHOD_NOTES
@@ -153,7 +153,7 @@ def _visibility_method(labels: Mapping[str, pd.Series], source: object) -> str |
 def _zone_longitude_deg(times: pd.Series, utc: np.ndarray) -> float | None:
     """From a local clock's offset. A table in UTC may be from anywhere."""
     some = slice(None, None, len(utc) // 100 + 1)
-    return float(15 * (times.iloc[some].array.asi8 - utc[some]).min() / HOUR) or None
+    return float(15 * (times.iloc[some].array.asi8 - utc[some]).min() / HOUR_US) or None
 
 
 def _quantity(table: Gathered, column: str, name: str, headings: Headings, source: object) -> FloatArray:
@@ -182,7 +182,7 @@ def _totals(
     if has_snow:
         values["snow_share"] = np.broadcast_to(0.0, len(time))
         if "rain" not in headings.numbers["precipitation_mm"].lower() and options.rain_totals != "running":
-            seconds = values["duration_s"] if is_stated else min(usual_step(time), HOUR) / SECOND
+            seconds = values["duration_s"] if is_stated else min(usual_step(time), HOUR_US) / SECOND_US
             depth_mm = np.maximum(depth_mm - np.nan_to_num(values["snow_mm_h"]) * seconds / 3600, 0)
             notes.append("The rain is the precipitation less the snow, which has a column of its own.")
     if not is_stated:
@@ -190,4 +190,4 @@ def _totals(
     if options.rain_totals is None:
         stamps, rows = np.unique(time, return_index=True)
         refuse_running(stamps, depth_mm[rows], source)
-    return Totals(time, time + np.round(values["duration_s"] * SECOND).astype(np.int64), depth_mm)
+    return Totals(time, time + np.round(values["duration_s"] * SECOND_US).astype(np.int64), depth_mm)

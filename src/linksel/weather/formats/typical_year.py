@@ -9,7 +9,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, place, to_numbers
 from linksel.weather.fields import place_of
-from linksel.weather.quantities import DAY, HOUR, MINUTE
+from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US
 
 
 def site(sheet: Sheet, row: int, positions: tuple[int, int, int, int]) -> tuple[float, dict[str, Any]]:
@@ -30,10 +30,10 @@ def one_year(
     edges = (january + np.arange(13)).astype("datetime64[us]").astype(np.int64)
     valid = np.isin(month, np.arange(1, 13)) & (day >= 1) & (day <= 31) & (start_minute >= 0) & (start_minute < 1440)
     number = np.where(valid, month, 1).astype(int)
-    time = edges[number - 1] + np.where(valid, (day - 1) * DAY + start_minute * MINUTE, 0).astype(np.int64)
+    time = edges[number - 1] + np.where(valid, (day - 1) * DAY_US + start_minute * MINUTE_US, 0).astype(np.int64)
     valid &= time < edges[number]
     if not valid.all():
         raise InputError(f"{sheet}, {place(index, int(np.argmin(valid)))} has no valid date with an hour from 1 to 24")
     if (repeated := pd.Index(time).duplicated()).any():
         raise InputError(f"{sheet}, {place(index, int(np.argmax(repeated)))} repeats an hour; give one year in a file")
-    return time - round(offset_h * HOUR)
+    return time - round(offset_h * HOUR_US)
