@@ -1,39 +1,103 @@
-"""What every result can do in a notebook."""
+"""What every result can do, and the view that it does it through."""
 
 import html
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, TypeVar
 
-from linksel._display import text_rows
+from linksel._display import Chart, Document, Section, Table, text_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 MAX_HTML_ROWS = 20
+MAX_REPORT_ROWS = 1000
+Shown = TypeVar("Shown", bound="Result")
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 
-class Result(ABC):
-    """A result with a conclusion in words, a main table and a main figure. As a dataclass, give it `repr=False`."""
+class View(ABC, Generic[Shown]):
+    """How one kind of result is shown: its sentences, tables and charts. The subclasses are in `linksel.report`."""
+
+    def __init__(self, result: Shown) -> None:
+        self.result = result
 
     @abstractmethod
     def headline(self) -> str:
         """The conclusion, in a few sentences."""
 
     @abstractmethod
-    def to_frame(self) -> "pd.DataFrame":
+    def table(self) -> Table:
         """The main table, with headings in words."""
 
     @abstractmethod
     def draw(self, axes: "Axes") -> None:
-        """Draw the main figure on these axes, in their own style."""
+        """Draw the main figure."""
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def answer(self) -> list[str]:
+        """The conclusion as paragraphs; the first is the headline."""
+        return [self.headline()]
+
+    def terminal_tables(self) -> list[Table]:
+        """What a command prints after the answer."""
+        return [self.table()]
+
+    def notes(self) -> Sequence[str]:
+        """What was assumed."""
+        return getattr(self.result, "notes", ())
+
+    def summary(self) -> dict[str, Any]:
+        """The figures, for `--json` and `results.json`."""
+        return {"headline": self.headline(), "table": self.table().frame.head(MAX_REPORT_ROWS)}
+
+    def document(self) -> Document:
+        """The report. Unless a view lays out its own, it is the answer, the main table and the main figure."""
+        table = self.table()
+        if len(table.frame) > MAX_REPORT_ROWS:
+            caption = f"The first {MAX_REPORT_ROWS:,} of {len(table.frame):,} rows"
+            table = replace(table.head(MAX_REPORT_ROWS), caption=caption)
+        figure = Chart("figure", "", lambda figure: self.draw(figure.subplots()))
+        sections = [Section("Figures", [table, figure, *self.notes()])]
+        return Document(type(self.result).__name__, self.answer(), sections, self.summary())
+
+
+class Result:
+    """Figures that can show themselves in words, as a table and as a chart. As a dataclass, give it `repr=False`."""
+
+    view_name: ClassVar[str]
+    """The `View`, as `module:class`. It is imported on first use, so that computing never needs it."""
+
+    @property
+    def view(self) -> View[Any]:
+        return resolve_name(self.view_name)(self)
+
+    def headline(self) -> str:
+        """The conclusion, in a few sentences."""
+        return text_of(self.view.headline())
+
+    def answer(self) -> list[str]:
+        """The conclusion as paragraphs; the first is the headline."""
+        return self.view.answer()
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The main table, with headings in words."""
+        return self.view.table().frame
+
+    def summary(self) -> dict[str, Any]:
+        """The figures, as `--json` gives them."""
+        return self.view.summary()
+
+    def draw(self, axes: "Axes", *arguments: Any, **options: Any) -> None:
+        """Draw the main figure on these axes, in their own style."""
+        self.view.draw(axes, *arguments, **options)
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the main figure on `ax` or else on a new figure, and return the axes."""
         from linksel._display.figures import style
 
@@ -42,7 +106,7 @@ class Result(ABC):
                 from matplotlib import pyplot
 
                 ax = pyplot.figure(figsize=(7, 3.6)).subplots()
-            self.draw(ax)
+            self.draw(ax, **options)
         return ax
 
     def __repr__(self) -> str:
@@ -51,13 +115,13 @@ class Result(ABC):
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        frame = self.to_frame()
-        shown = frame.head(MAX_HTML_ROWS)
-        table = pd.DataFrame(text_rows(shown), shown.index, shown.columns).to_html(
-            index=not isinstance(frame.index, pd.RangeIndex), border=0
+        whole = self.view.table()
+        shown = whole.head(MAX_HTML_ROWS)
+        table = pd.DataFrame(shown.text_rows(), shown.frame.index, shown.frame.columns).to_html(
+            index=not isinstance(whole.frame.index, pd.RangeIndex), border=0
         )
-        if len(frame) > len(shown):
-            table += f"\n<p>The first {len(shown)} of {len(frame):,} rows.</p>"
+        if len(whole.frame) > MAX_HTML_ROWS:
+            table += f"\n<p>The first {MAX_HTML_ROWS} of {len(whole.frame):,} rows.</p>"
         return f"<p>{html.escape(self.headline())}</p>\n{table}"
 
 

@@ -10,10 +10,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from linksel import InputError, run_study, write_report
-from linksel.report.document import Chart, Document, Section, Table
+from linksel._display import Chart, Document, Section, Table
 from linksel.report.folder import write_folder
 from linksel.report.latex import latex_table
-from linksel.study.conclusions.charts import draw
+from linksel.report.study.charts import draw
 from linksel.study.conclusions.findings import Lines
 
 LABELS = ["<script>alert(1)</script>", "=cmd()", r"\input{x} 5% & $a_b^ #", "../x"]

@@ -1,4 +1,4 @@
-"""How figures are shown: words, notes and table cells. `figures` is apart, since Matplotlib is slow to import."""
+"""How figures are shown: words, notes, tables, the look of charts, and the parts of a report."""
 
 import lazy_loader
 

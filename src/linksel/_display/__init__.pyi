@@ -2,7 +2,6 @@ from . import figures as figures
 from .notes import Note as Note
 from .notes import text_of as text_of
 from .notes import with_flags as with_flags
-from .tabulating import text_rows as text_rows
 from .words import format_cell as format_cell
 from .words import listed as listed
 from .words import percent_in_words as percent_in_words
@@ -10,3 +9,12 @@ from .words import rate_in_words as rate_in_words
 from .words import span_in_words as span_in_words
 from .words import strict_json as strict_json
 from .words import time_in_words as time_in_words
+from .document import Chart as Chart
+from .document import Document as Document
+from .document import Section as Section
+from .document import Table as Table
+from .tabulating import Format as Format
+from .tabulating import Heading as Heading
+from .words import caveats as caveats
+from .words import doubts_in_words as doubts_in_words
+from .words import format_availability as format_availability

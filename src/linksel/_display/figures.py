@@ -1,4 +1,7 @@
-"""One look for every figure: the Okabe-Ito colours, which stay distinct under colour blindness."""
+"""One look for every figure: the Okabe-Ito colours, which stay distinct under colour blindness.
+
+Matplotlib is slow to import, so nothing imports it until it draws.
+"""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -7,8 +10,6 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = (
     "#0072B2",
@@ -22,10 +23,10 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = (
 INK, GREY = "#222222", "#888888"
 PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, YELLOW]
 FIXED_COLOURS = {"RF": BLUE, "FSO": ORANGE, "THz": GREEN, "outage": GREY, "hybrid": INK}
+LOWEST_MARGIN_SHOWN_DB = -40
 WIDE_FONTS = {"Arial Unicode MS", "Droid Sans Fallback", "Malgun Gothic", "Microsoft YaHei", "Noto Sans CJK JP"}
 
 RC: Any = {
-    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -46,10 +47,12 @@ RC: Any = {
 @contextmanager
 def style() -> Iterator[None]:
     """Draw in this look, with Matplotlib's own font and then any installed one that has the scripts it lacks."""
+    from matplotlib import rc_context
     from matplotlib.font_manager import get_font_names
+    from matplotlib.rcsetup import cycler
 
     families = ["DejaVu Sans", *sorted(WIDE_FONTS.intersection(get_font_names())), "sans-serif"]
-    with rc_context(RC | {"font.family": families}), warnings.catch_warnings():
+    with rc_context(RC | {"font.family": families, "axes.prop_cycle": cycler(color=PALETTE)}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG keeps the text, and a browser finds a font
         yield
 

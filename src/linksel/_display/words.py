@@ -35,8 +35,8 @@ def _plain(value: Any) -> Any:
     return value.isoformat().replace("+00:00", "Z") if hasattr(value, "isoformat") else str(value)
 
 
-def format_cell(value: Any, column: str = "") -> str:
-    """Four significant digits, but never so few that an availability of 99.997% reads as 100."""
+def format_cell(value: Any) -> str:
+    """One value of any kind. A number gets four significant digits."""
     if value is None or (isinstance(value, Real) and math.isnan(value)):
         return "–"
     if type(value).__name__ == "bool":  # NumPy's too
@@ -46,17 +46,22 @@ def format_cell(value: Any, column: str = "") -> str:
     if not isinstance(value, Real):
         return str(value)
     number = float(value)
-    if column.endswith(("_pct", "%", "(%)")) and 99 < number < 100:
-        if number > MOST_NINES_PCT:
-            return f"> {MOST_NINES_PCT}"
-        # Two digits of the shortfall are all that a model supports, and rounding up could turn a miss into the target.
-        decimals = 1 - math.floor(math.log10(100 - number) + 1e-9)
-        return f"{math.floor(number * 10**decimals + 1e-6) / 10**decimals:.{decimals}f}"
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e7 else f"{number:.4g}"
 
 
+def format_availability(pct: float | None) -> str:
+    """As many decimals as there are nines, so that 99.997 never reads as 100."""
+    if pct is None or not 99 < pct < 100:
+        return format_cell(pct)
+    if pct > MOST_NINES_PCT:
+        return f"> {MOST_NINES_PCT}"
+    # Two digits of the shortfall are all that a model supports, and rounding up could turn a miss into the target.
+    decimals = 1 - math.floor(math.log10(100 - pct) + 1e-9)
+    return f"{math.floor(pct * 10**decimals + 1e-6) / 10**decimals:.{decimals}f}"
+
+
 def percent_in_words(value: float | None) -> str:
-    return format_cell(value, "%").replace("> ", "over ") + "%"
+    return format_availability(value).replace("> ", "over ") + "%"
 
 
 def rate_in_words(bps: float | None) -> str:
@@ -84,3 +89,17 @@ def span_in_words(hours: float) -> str:
 def listed(items: list[str]) -> str:
     *first, last = items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def caveats(synthetic: bool, assumed: Mapping[str, float]) -> str:
+    """What a headline must say first."""
+    text = "SYNTHETIC WEATHER, not a real site. " if synthetic else ""
+    if assumed:
+        values = listed([f"{column} = {value:g}" for column, value in assumed.items()])
+        text += f"ASSUMING {values} where the record has none. "
+    return text
+
+
+def doubts_in_words(doubts: tuple[str, ...]) -> str:
+    """What a headline must end with."""
+    return f" Outages are likely to be understated: {listed(list(doubts))}." if doubts else ""

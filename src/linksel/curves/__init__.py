@@ -1,6 +1,6 @@
 """Outage probability, bit error rate and ergodic capacity against SNR and distance, for given equipment and weather."""
 
-from linksel.curves.results import AXES, METRICS, Curves
+from linksel.curves.results import Curves
 from linksel.curves.sweep import curves
 from linksel.curves.weathers import WEATHERS, record_files
 

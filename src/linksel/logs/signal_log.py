@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
-from linksel._display import listed, span_in_words
+from linksel._display import listed
 from linksel.errors import InputError
 from linksel.links import Equipment, Terminal
 from linksel.logs.columns import wrong_unit
 from linksel.results import Result
 from linksel.tables import name_key
 from linksel.traces import Trace
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 DEEP_FADE_DB = 20.0
 NEAR_THRESHOLD_DB, LEAST_FADE_DB = 6.0, 3.0
@@ -67,6 +63,8 @@ class SignalLog(Result):
     """The hop's length, if the file states it."""
     notes: tuple[str, ...] = ()
     """What was assumed in reading it."""
+
+    view_name = "linksel.report.logs:LogView"
 
     @property
     def links(self) -> tuple[str, ...]:
@@ -119,30 +117,8 @@ class SignalLog(Result):
         is_known = ~np.logical_and.reduce([np.isnan(values) for values in snr_db.values()])
         return Trace(equipment, start_s, duration_s, duration_s, snr_db).take(is_known)
 
-    def headline(self) -> str:
-        names, first = listed([name or "one link" for name in self.levels]), pd.Timestamp(self.start_s[0], unit="s")
-        span = span_in_words(self.duration_s.sum() / 3600)
-        return f"{span} of {names} from {first:%d %B %Y}, with a row every {np.median(self.duration_s):g} s."
 
-    def to_frame(self) -> pd.DataFrame:
-        """Each row's levels."""
-        columns = {"Time": pd.to_datetime(np.round(self.start_s * 1000).astype(np.int64), unit="ms", utc=True)}
-        for name, own in self.levels.items():
-            columns[f"{name} {'SNR (dB)' if own.is_snr else 'level (dBm)'}".strip()] = own.level_db
-            if own.tsl_dbm is not None:
-                columns[f"{name} transmit power (dBm)".strip()] = own.tsl_dbm
-        return pd.DataFrame(columns)
 
-    def draw(self, axes: "Axes") -> None:
-        from linksel._display.figures import colours, legend_above, lowest_over_time, time_axis
-
-        lines = [
-            axes.plot(*lowest_over_time(self.start_s, self.levels[name].level_db), color=colour, linewidth=0.8)[0]
-            for name, colour in colours(self.levels).items()
-        ]
-        axes.set_ylabel(" or ".join({"SNR (dB)" if own.is_snr else "Level (dBm)": 0 for own in self.levels.values()}))
-        legend_above(axes, lines, self.levels)
-        time_axis(axes)
 
     def _is_signal_lost(self, is_blank: np.ndarray, is_deep: np.ndarray, is_polled: np.ndarray) -> np.ndarray:
         """A run of blanks beside a deep fade, if it is short, or the logger was alive, or both its ends are deep."""

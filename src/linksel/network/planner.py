@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import PathLike
+from linksel._display import caveats
 from linksel.links import Equipment
 from linksel.network.results import COLUMNS, NetworkPlan
 from linksel.network.table import read_hops
-from linksel.planning import FAR_STATION_M, TARGET_PCT, Judge, Paths, RecordedWeather, caveats, locate, require_climate
+from linksel.planning import FAR_STATION_M, TARGET_PCT, Judge, Paths, RecordedWeather, locate, require_climate
 from linksel.propagation import maps
 from linksel.quantities import checked
 from linksel.site import geodesic
@@ -65,17 +66,19 @@ def plan_network(
         require_climate(paths.climate is not None, True, assume)
     if paths.climate:
         table["r001_mm_h"] = paths.climate.r001_mm_h
+    synthetic, assumed = False, dict[str, float]()
     for (name, rate), rows in table.groupby(["equipment", "rate_mbps"], sort=False).indices.items():
         own = equipment[name].at_rate(rate)
         for at, judge in _judges(own, paths, numbers, rows, record, assume):
             parts.append(pd.DataFrame(_figures(judge, numbers["target_pct"][at]), np.atleast_1d(at)))
         if judge.record:
             notes += _record_notes(table, judge.record.weather)
+            synthetic, assumed = judge.record.weather.synthetic, assumed | dict(judge.record.weather.assumed)
     if not maps.has_maps():
         notes.append("The climate maps are not installed, so multipath and the air are those of a cautious climate.")
     planned = table.join(pd.concat(parts))[list(COLUMNS)]
     basis: Any = "climate" if record is None else "record"
-    return NetworkPlan(planned, basis, tuple(filter(None, dict.fromkeys(notes))), tuple(files))
+    return NetworkPlan(planned, basis, tuple(filter(None, dict.fromkeys(notes))), tuple(files), synthetic, assumed)
 
 
 def _located(numbers: Mapping[str, np.ndarray], rows: Any) -> Paths:

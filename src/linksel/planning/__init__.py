@@ -6,9 +6,11 @@ from linksel.planning.paths import Paths, locate
 from linksel.planning.planner import TARGET_PCT, plan, require_climate
 from linksel.planning.results import VERDICTS, Availability, BestLinkMap, Event, Level, LinkSets, ModeAvailability, Plan
 from linksel.planning.standard import covered_links
-from linksel.planning.tables import rounded
+from linksel.planning.reach import SHORTEST_M
 from linksel.planning.views import WORST_MINUTE
-from linksel.planning.wording import FAR_STATION_M, answer, caveats, doubts_in_words
+from linksel.planning.notes import FAR_STATION_M
+
+answer = Plan.answer
 
 __all__ = [
     "Availability",

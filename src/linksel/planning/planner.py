@@ -9,9 +9,10 @@ import numpy as np
 from linksel._core import HOUR_S, PathLike
 from linksel.errors import InputError, missing_extra
 from linksel.links import Equipment, Hop, SiteLike, as_hop, require_rule
-from linksel.planning import details, views, wording
+from linksel.planning import details, views
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.judge import Judge
+from linksel.planning.notes import plan_notes
 from linksel.planning.paths import paths_of
 from linksel.planning.reach import distance_grid_m
 from linksel.planning.results import Availability, Level, LinkSets, Plan, Views
@@ -109,7 +110,8 @@ def plan(
         standard=_by_standard(judge, rate_mbps, target_pct),
         r001_mm_h=float(paths.climate.r001_mm_h) if paths.climate else None,
         doubts=judge.doubts,
-        notes=wording.notes(hop, judge, station, r001_mm_h is not None),
+        misplaced=bool(paths.is_misplaced),
+        notes=plan_notes(hop, judge, station, r001_mm_h is not None),
         views=Views(distance_grid_m(hop.distance_m), curves, **views.of_record(hop, judge, figures, rule)),
         **(_about(judge.record, target_pct) if judge.record else {}),
     )

@@ -1,8 +1,8 @@
 """What a plan holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,8 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel._display import percent_in_words, time_in_words
 from linksel.links import Equipment, Hop
-from linksel.planning import tables, wording
 from linksel.results import Result
 from linksel.traces import Trace
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Verdict: TypeAlias = Literal["meets", "unproven", "misses"]
 VERDICTS: tuple[Verdict, ...] = ("meets", "unproven", "misses")
@@ -99,9 +95,16 @@ class Availability:
         """The links' names, joined by plus signs."""
         return " + ".join(self.links)
 
+    @property
+    def too_slow(self) -> bool:
+        """Whether the links cannot carry the required rate in any weather."""
+        return self.availability_pct == 0 and set(self.main_cause_by_link.values()) == {"rate"}
+
     def __repr__(self) -> str:
         if self.missing:
             return f"<Availability of {self.name}: no figure without a record of {', '.join(self.missing)}>"
+        if self.too_slow:
+            return f"<Availability of {self.name}: too slow for the required rate; {self.verdict}>"
         down = time_in_words(self.down_min_per_year)
         share = percent_in_words(self.availability_pct)
         return f"<Availability of {self.name}: {share}, down {down} a year; {self.verdict}>"
@@ -228,11 +231,15 @@ class Plan(Result, LinkSets):
     """Whether the weather is made up."""
     typical_year: bool = False
     """Whether the record is a typical year, which leaves out extremes."""
+    misplaced: bool = False
+    """Whether the coordinates are on ice or at sea, as if latitude and longitude were swapped."""
     assumed: Mapping[str, float] = field(default_factory=dict)
     """The values that the user gave for what the record lacks."""
     notes: tuple[str, ...] = ()
     """Everything else that was assumed."""
     views: Views
+
+    view_name = "linksel.report.planning:PlanView"
 
     @property
     def verdict(self) -> Verdict:
@@ -256,20 +263,6 @@ class Plan(Result, LinkSets):
     def longest_searched_m(self) -> float:
         return float(self.views.distances_m[-1])
 
-    def headline(self) -> str:
-        return wording.headline(self)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The main figures of each link and each combination."""
-        return tables.availability(self)
 
-    def draw(self, axes: "Axes") -> None:
-        from linksel.planning.charts import availability_by_distance
 
-        availability_by_distance(self, axes)
-
-    def summary(self) -> dict[str, Any]:
-        """Everything but the data of the figures, as in `results.json`."""
-        names = ["verdict", "distance_m", "rate_mbps", "longest_searched_m", *(item.name for item in fields(self))]
-        shown = {name: getattr(self, name) for name in names if name not in ("views", "hop")}
-        return shown | {"sites": self.hop.sites, "equipment": self.equipment.model_dump(exclude_none=True)}

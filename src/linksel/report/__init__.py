@@ -1,4 +1,4 @@
-"""Results as a report: one offline HTML file, with its tables and figures beside it. Computes nothing."""
+"""How results are shown. Each package's results have their views in the module of the same name."""
 
 from collections.abc import Iterable
 from importlib import import_module
@@ -14,7 +14,7 @@ from linksel.results import Result
 __all__ = ["require_replaceable", "write_report"]
 
 
-def write_report(result: Any, out: PathLike, *, inputs: Iterable[PathLike | None] = (), jobs: int = 1) -> Path:
+def write_report(result: Result, out: PathLike, *, inputs: Iterable[PathLike | None] = (), jobs: int = 1) -> Path:
     """Write a result's report: one HTML page that works offline, with its tables and figures beside it.
 
     Parameters
@@ -41,10 +41,6 @@ def write_report(result: Any, out: PathLike, *, inputs: Iterable[PathLike | None
     """
     from linksel.report.folder import write_folder  # Matplotlib is slow to import
 
-    # Results of the package linksel.NAME are laid out by the module linksel.report.NAME, if there is one.
-    own = f"linksel.report.{type(result).__module__.partition('.')[2].partition('.')[0]}"
-    if not (isinstance(result, Result) or (type(result).__module__.startswith("linksel.") and find_spec(own))):
+    if not isinstance(result, Result):
         raise InputError(f"`result` is a {type(result).__name__}; a report needs a result such as a plan or a study")
-    layout = import_module(own if find_spec(own) else "linksel.report.brief")
-    attachments = layout.attachments(result) if hasattr(layout, "attachments") else {}
-    return write_folder(layout.document(result), Path(out), inputs, attachments, jobs)
+    return write_folder(result.view.document(), Path(out), inputs, jobs)

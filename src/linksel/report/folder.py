@@ -3,7 +3,7 @@
 import base64
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 
@@ -13,9 +13,8 @@ from pandas.api.types import is_numeric_dtype
 
 from linksel import __version__
 from linksel._core import PathLike, refuse_overwriting
-from linksel._display import strict_json, text_of
+from linksel._display import Chart, Document, Table, strict_json, text_of
 from linksel._display.figures import style
-from linksel.report.document import Chart, Document, Table
 from linksel.report.latex import latex_table
 from linksel.report.ledger import replace_report
 from linksel.tables import csv_bytes
@@ -25,10 +24,9 @@ def write_folder(
     document: Document,
     out: Path,
     inputs: Iterable[PathLike | None],
-    attachments: Mapping[str, bytes] | None = None,
-    jobs: int = 1,
+    jobs: int = 1
 ) -> Path:
-    files = dict(attachments or {})
+    files = dict(document.attachments)
     images: dict[int, str] = {}
     blocks = [block for section in document.sections for block in section.blocks]
     charts = [(place, block, document.for_paper) for place, block in enumerate(blocks) if isinstance(block, Chart)]
@@ -56,7 +54,7 @@ def write_folder(
     page = environment.get_template("report.html").render(
         document=document, image=lambda chart: images[id(chart)], is_number=is_numeric_dtype, version=__version__
     )
-    files |= {"report.html": page.encode(), "results.json": strict_json(document.results).encode()}
+    files |= {"report.html": page.encode(), "results.json": strict_json({"linksel": __version__, **document.results}).encode()}
     refuse_overwriting([out / name for name in files], inputs)
     replace_report(out, files)
     return out / "report.html"

@@ -10,7 +10,7 @@ from itertools import product, takewhile
 
 from pandas.api.types import is_numeric_dtype
 
-from linksel.report.document import Table
+from linksel._display import Table
 
 # pdfLaTeX has these only as mathematics. It has no macro for a Greek letter that looks like a Latin one.
 _GREEK = (

@@ -1,81 +1,219 @@
-"""The report of a check."""
+"""How a check is shown."""
 
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from linksel import __version__
-from linksel._display import Note
-from linksel._display.figures import colours, legend_above, log_scale
-from linksel.monitoring import Check
-from linksel.report.document import Chart, Document, Section, Table
+from linksel._display import (
+    Chart,
+    Document,
+    Heading,
+    Note,
+    Section,
+    Table,
+    percent_in_words,
+    rate_in_words,
+    span_in_words,
+    time_in_words,
+)
+from linksel._display.figures import (
+    INK,
+    LOWEST_MARGIN_SHOWN_DB,
+    colours,
+    legend_above,
+    log_scale,
+    lowest_over_time,
+    time_axis,
+)
+from linksel.monitoring import Check, LinkCheck
+from linksel.results import View
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+TOLERANCE_DB = 3.0
+"""Data sheets, meters and alignment put a sound hop this far from its budget."""
+SUSPECT_DB = 25.0
+MAX_OUTAGES_LISTED = 10_000
 CALIBRATED = "calibrated.toml"
 SHOWN_OUTAGES = 20
-FADE_HEADINGS = {
+FADE_HEADINGS: dict[Any, str] = {
     "depth_db": "Deeper than (dB)",
-    "measured_pct": "Measured time (%)",
-    "predicted_pct": "Predicted time (%)",
+    "measured_pct": Heading("Measured time (%)", "percent"),
+    "predicted_pct": Heading("Predicted time (%)", "percent"),
     "fades": "Fades",
     "median_min": "Median (min)",
     "longest_min": "Longest (min)",
 }
 
 
-def document(result: Check) -> Document:
-    modes = [
-        {
-            "Link": name,
-            "Modulation": mode.name,
-            "Rate (Mbit/s)": mode.rate_mbps,
-            "Measured fade margin (dB)": round(mode.fade_margin_db, 1),
-            "Measured availability (%)": mode.availability_pct,
+
+
+
+
+class CheckView(View[Check]):
+    def headline(self) -> str:
+        return " ".join(_level_in_words(name, link) for name, link in self.result.links.items())
+
+    def answer(self) -> list[str]:
+        """The conclusion as paragraphs; the first is the headline."""
+        result = self.result
+        rate = rate_in_words(1e6 * result.hop.equipment.min_rate_mbps)
+        paragraphs = [self.headline(), *(self._availability_in_words(name, rate) for name in result.links)]
+        if len(result.links) > 1 and result.availability_pct is not None:
+            paragraphs.append(
+                f"Together the links carried at least {rate} for {percent_in_words(result.availability_pct)} of the time."
+            )
+        if result.hours < 360 * 24:
+            paragraphs.append(
+                f"The log covers {span_in_words(result.hours)}, so these are not yearly figures. For those, plan with "
+                "the calibrated equipment on a long weather record."
+            )
+        return paragraphs
+
+    def table(self) -> Table:
+        """Each link's level and availability."""
+        rows = [
+            {
+                "Link": name,
+                "Planned level (dBm)": round(link.planned_level_dbm, 1),
+                "Clear-air level (dBm)": round(link.clear_air_level_dbm, 1),
+                "Shortfall (dB)": round(link.clear_air_gap_db, 1),
+                "Drift (dB)": np.nan if link.drift_db is None else round(link.drift_db, 1),
+                Heading("Availability (%)", "availability"): link.availability_pct,
+                Heading("Predicted (%)", "availability"): np.nan if link.predicted_availability_pct is None else link.predicted_availability_pct,
+                "Outages": int((self.result.outages["link"] == name).sum()),
+                "Lost polls (min)": round(link.lost_poll_min),
+            }
+            for name, link in self.result.links.items()
+        ]
+        table = Table.of("links", "The levels are those of clear air, at the planned transmit power.", rows)
+        return replace(table, frame=table.frame.dropna(axis=1, how="all"))
+
+    def draw(self, axes: "Axes") -> None:
+        result = self.result
+        lines = []
+        for name, colour in colours(result.links).items():
+            margin_db = np.maximum(result.trace.margin_db(name), LOWEST_MARGIN_SHOWN_DB)
+            lines += axes.plot(*lowest_over_time(result.trace.start_s, margin_db), color=colour, linewidth=0.8)
+        axes.axhline(0, color=INK, linewidth=0.8)
+        axes.set_ylabel(f"Margin (dB, cut at {LOWEST_MARGIN_SHOWN_DB})")
+        legend_above(axes, lines, result.links)
+        time_axis(axes)
+
+    def summary(self) -> dict[str, Any]:
+        """As in `results.json`, which lists the 10,000 longest outages at most."""
+        result = self.result
+        shown = {name: value for name, value in vars(result).items() if name not in ("hop", "trace")}
+        return shown | {
+            "distance_m": result.hop.distance_m,
+            "rate_mbps": result.hop.equipment.min_rate_mbps,
+            "outages": result.outages.nlargest(MAX_OUTAGES_LISTED, "duration_min").sort_index(),
+            "calibrated": result.calibrated.model_dump(exclude_defaults=True),
         }
-        for name, link in result.links.items()
-        for mode in link.modes
-    ]
-    levels: list[Table | Chart] = [
-        Table("links", "The levels are those of clear air, at the planned transmit power.", result.to_frame()),
-        Chart(
-            "margin",
-            "The lowest margin at each time. A link is down below 0 dB.",
-            lambda figure: result.draw(figure.subplots()),
-        ),
-        Table("modulations", "The time for which each link could carry each modulation.", pd.DataFrame(modes)),
-    ]
-    fades = pd.concat({name: link.fades for name, link in result.links.items()}, names=["Link"]).reset_index(0)
-    depths: list[Table | Chart] = [
-        Table("fades", "Fade depths and durations", fades.rename(columns=FADE_HEADINGS), folded=True)
-    ]
-    if fades["measured_pct"].any():
-        caption = "The time below each depth of fade." + " Dashed lines are predicted from the weather." * (
-            "predicted_pct" in fades
+
+    def _availability_in_words(self, name: str, rate: str) -> str:
+        result = self.result
+        link, outages = result.links[name], result.outages[result.outages["link"] == name]
+        text = f"{name} carried at least {rate} for {percent_in_words(link.availability_pct)} of the logged time"
+        if link.availability_at_most_pct is not None:
+            text += f" by its lowest levels, and {percent_in_words(link.availability_at_most_pct)} by its highest"
+        if len(outages):
+            text += f", and was down for {time_in_words(outages['duration_min'].sum())}"
+            if len(by_cause := outages.groupby("cause")["duration_min"].sum()):
+                text += {"no record": "", "unexplained": "; the recorded weather does not explain most of it"}.get(
+                    cause := by_cause.idxmax(), f"; the main cause was {cause}"
+                )
+        if link.predicted_availability_pct is not None:
+            text += f". The budget predicts {percent_in_words(link.predicted_availability_pct)} for that weather"
+            if abs(link.availability_pct - (link.compared_availability_pct or 0)) > 1e-3:
+                text += f", in which {percent_in_words(link.compared_availability_pct)} was measured"
+        if link.lost_poll_min > 0.1 * outages["duration_min"].sum():
+            least_pct = link.availability_pct * 60 * link.hours / (60 * link.hours + link.lost_poll_min)
+            text += f". Its level is unknown for {time_in_words(link.lost_poll_min)}"
+            text += f"; if it was down then, its availability was {percent_in_words(least_pct)}"
+        return text + "."
+
+    def document(self) -> Document:
+        result = self.result
+        modes = [
+            {
+                "Link": name,
+                "Modulation": mode.name,
+                "Rate (Mbit/s)": mode.rate_mbps,
+                "Measured fade margin (dB)": round(mode.fade_margin_db, 1),
+                Heading("Measured availability (%)", "availability"): mode.availability_pct,
+            }
+            for name, link in result.links.items()
+            for mode in link.modes
+        ]
+        levels: list[Table | Chart] = [
+            self.table(),
+            Chart(
+                "margin",
+                "The lowest margin at each time. A link is down below 0 dB.",
+                lambda figure: self.draw(figure.subplots()),
+            ),
+            Table.of("modulations", "The time for which each link could carry each modulation.", modes),
+        ]
+        fades = pd.concat({name: link.fades for name, link in result.links.items()}, names=["Link"]).reset_index(0).reset_index(drop=True)
+        by_heading = {FADE_HEADINGS.get(name, name): fades[name] for name in fades}
+        depths: list[Table | Chart] = [
+            Table.of("fades", "Fade depths and durations", by_heading, folded=True)
+        ]
+        if fades["measured_pct"].any():
+            caption = "The time below each depth of fade." + " Dashed lines are predicted from the weather." * (
+                "predicted_pct" in fades
+            )
+            depths.insert(0, Chart("exceedance", caption, partial(_exceedance, result)))
+        if len(result.outages):
+            depths.append(
+                Table("outages", f"The outages, longest first: {len(result.outages):,} in all.", _outages(result))
+            )
+        basis = [
+            f"The log has {result.hours:,.0f} hours, from {result.start:%d %B %Y} to {result.end:%d %B %Y}. "
+            "A blank beside a deep fade is a lost signal, and counts as time down. "
+            "Any other is a lost poll, and is left out.",
+            f"The file {CALIBRATED} is the equipment with each link's losses set to give its measured clear-air level.",
+            Note.joined(result.notes),
+        ]
+        origin = f"# Calibrated for one hop of {result.hop.distance_m:,.0f} m, on its log up to {result.end:%Y-%m-%d}.\n"
+        return Document(
+            f"Check of a hop of {result.hop.distance_m:,.0f} m",
+            self.answer(),
+            [Section("Levels and availability", levels), Section("Fades", depths), Section("What this rests on", basis)],
+            self.summary(),
+            attachments={CALIBRATED: (origin + result.calibrated.to_toml()).encode()},
         )
-        depths.insert(0, Chart("exceedance", caption, partial(_exceedance, result)))
-    if len(result.outages):
-        depths.append(
-            Table("outages", f"The outages, longest first: {len(result.outages):,} in all.", _outages(result))
-        )
-    basis = [
-        f"The log has {result.hours:,.0f} hours, from {result.start:%d %B %Y} to {result.end:%d %B %Y}. "
-        "A blank beside a deep fade is a lost signal, and counts as time down. "
-        "Any other is a lost poll, and is left out.",
-        f"The file {CALIBRATED} is the equipment with each link's losses set to give its measured clear-air level.",
-        Note.joined(result.notes),
-    ]
-    return Document(
-        f"Check of a hop of {result.hop.distance_m:,.0f} m",
-        result.answer(),
-        [Section("Levels and availability", levels), Section("Fades", depths), Section("What this rests on", basis)],
-        {"linksel": __version__} | result.summary(),
-    )
 
 
-def attachments(result: Check) -> dict[str, bytes]:
-    origin = f"# Calibrated for one hop of {result.hop.distance_m:,.0f} m, on its log up to {result.end:%Y-%m-%d}.\n"
-    return {CALIBRATED: (origin + result.calibrated.to_toml()).encode()}
+def _level_in_words(name: str, link: LinkCheck) -> str:
+    has_fallen = link.latest_gap_db > max(link.clear_air_gap_db, 0) + TOLERANCE_DB / 2
+    gap_db = link.latest_gap_db if has_fallen else link.clear_air_gap_db
+    text = f"In clear air, {name} is {'now ' if has_fallen else ''}{abs(gap_db):.1f} dB "
+    text += f"{'below' if gap_db > 0 else 'above'} its planned level"
+    if abs(gap_db) < 0.05:
+        text = f"In clear air, {name} is at its planned level."
+    elif abs(gap_db) <= TOLERANCE_DB:
+        text += f", within the usual tolerance of {TOLERANCE_DB:g} dB."
+    elif gap_db < 0:
+        text += ": check the equipment's figures and the hop's length."
+    elif gap_db > SUSPECT_DB:
+        text += ": check the level's unit, the equipment's figures and the hop's length, and then the alignment."
+    else:
+        text += ": look for a misaligned antenna, an obstruction or a bad feeder."
+    if link.drift_db is not None and abs(link.drift_db) >= TOLERANCE_DB / 2:
+        text += f" It has {'risen' if link.drift_db > 0 else 'fallen'} by {abs(link.drift_db):.1f} dB during the log."
+    if link.power_gap_db > TOLERANCE_DB:
+        text += (
+            f" That is at the planned power; its transmitter always stayed {link.power_gap_db:g} dB or more below it."
+        )
+    return text
 
 
 def _outages(result: Check) -> pd.DataFrame:
@@ -92,7 +230,7 @@ def _outages(result: Check) -> pd.DataFrame:
     return pd.DataFrame(columns).dropna(axis=1, how="all")
 
 
-def _exceedance(result: Check, figure: Figure) -> None:
+def _exceedance(result: Check, figure: "Figure") -> None:
     axes, lines = figure.subplots(), []
     for name, colour in colours(result.links).items():
         fades = result.links[name].fades.set_index("depth_db").filter(like="_pct")

@@ -1,6 +1,5 @@
 """Running a study from its settings to its results."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -16,7 +15,7 @@ from linksel.study.conclusions.reproduction import reproduce
 from linksel.study.execution.cache import open_cache
 from linksel.study.execution.early_stopping import run_in_rounds
 from linksel.study.execution.runner import Progress, run_trials
-from linksel.study.results import ExperimentResult, StudyResult
+from linksel.study.results import ExperimentResult, Paragraphs, StudyResult
 from linksel.study.settings.arguments import Chosen, data_changes, part_changes, split_changes
 from linksel.study.settings.definition import load_study
 from linksel.study.settings.setups import SetupFactory
@@ -131,21 +130,20 @@ def run_study(
         scored, fits = run_in_rounds(run, trials, stoppable)
         results: dict[str, ExperimentResult] = {}
         opening: list[str] = []
+        warnings = dict.fromkeys(warning for _, setup in plans for warning in setup.warnings)
         for (experiment, setup), batch in zip(plans, scored, strict=True):
             own = [*batch, *experiment.baselines(setup)]
             finding = experiment.finding(setup, own, store)
             results[experiment.key] = ExperimentResult.of(experiment.title or experiment.heading, finding, own)
             if experiment.kind == "comparison" and not opening:
-                opening = answer(setup, own, store)
+                # Warnings stand between the headline and what refers to it.
+                opening = answer(setup, own, store, "The best pipeline" if warnings else "It")
     opening = [text for result in results.values() for text in result.finding.opening] + opening
     if definition.published:
         finding = reproduce(definition.published, {name: result.figures for name, result in results.items()})
         results["reproduction"] = ExperimentResult.of("Reproduction", finding, [])
         if not quick:
             opening.append(str(finding.blocks[0]))
-    warnings = dict.fromkeys(warning for _, setup in plans for warning in setup.warnings)
-    if warnings:  # they stand between the headline and what refers to it
-        opening[1:2] = [re.sub("^It ", "The best pipeline ", text) for text in opening[1:2]]
     paragraphs = [*opening[:1], *warnings, *opening[1:], *([QUICK_NOTE] if quick else [])]
     inputs = [*lab.files, *([study] if isinstance(study, PathLike) else [])]
-    return StudyResult(definition, paragraphs, results, quick, fits, inputs)
+    return StudyResult(definition, Paragraphs(paragraphs), results, quick, fits, inputs)

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.base import clone
 
 from linksel._core import require_within
+from linksel._display import Note
 from linksel.deploy import FLOAT32, Model, Program, Size, check_c, checked_core, measure, write_c
 from linksel.errors import InputError
 from linksel.study.execution.trials import ScoredTrial, Trial
@@ -78,7 +79,7 @@ class FlashBudget:
         note = f"As float32 C for the {self.core}, this model takes {amount} of the {self.max_kb:g} kB allowed."
         if count > 1:
             note += f" It scored best of {count} that fit, so its scores are slightly optimistic."
-        return f'{note} {"" if chosen.size.core else chosen.size.method + " "}Export it with `precision="float32"`.'
+        return Note(note if chosen.size.core else f"{note} {chosen.size.method}", 'Export it with `precision="float32"`.')
 
     def _growing(self, trial: Trial, fit: Callable[[Trial], Model]) -> Iterator[Candidate]:
         earlier = None

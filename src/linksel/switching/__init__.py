@@ -4,9 +4,11 @@ from linksel.switching.device import Device
 from linksel.switching.firmware import export_hysteresis, require_header
 from linksel.switching.logged import log_inputs
 from linksel.switching.replayer import replay
-from linksel.switching.results import LearningComparison, Replay, ReplayEvent, Score
+from linksel.switching.results import Interval, LearningComparison, Replay, ReplayEvent, Score
 from linksel.switching.saved import load_hysteresis
-from linksel.switching.wording import PLAIN_RULE, answer
+from linksel.switching.candidates import GIVEN, TARGET_RATIO
+
+answer = Replay.answer
 
 __all__ = [
     "Device",

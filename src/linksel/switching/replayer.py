@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linksel._core import DAY_S, PathLike, require_within
-from linksel._display import listed
+from linksel._display import Note, listed
 from linksel.errors import InputError
 from linksel.links import Equipment, Hop, load_equipment
 from linksel.logs import LogLike, as_log
@@ -158,7 +158,7 @@ def _scored(
     notes += [f"{name} was trained on these very dates, so its score is no fair test." for name in seen]
     foreign = [name for name, policy in fitted.items() if has_other_equipment(policy, hop)]
     notes += [
-        f"{name} was made for other equipment than this replay's. Choose that with `equipment`." for name in foreign
+        Note(f"{name} was made for other equipment than this replay's.", "Choose that with `equipment`.") for name in foreign
     ]
     if len(hop.links) == 1:
         notes.append(f"The equipment has only {hop.links[0]}, so there is no link to switch to.")

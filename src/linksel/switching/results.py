@@ -1,23 +1,18 @@
 """What a replay finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from linksel._core import YEAR_MIN, FloatArray
-from linksel._display import text_of
+from linksel._core import FloatArray
 from linksel.policies import Hysteresis, Policy, SwitchedHop
 from linksel.results import Result
 from linksel.switching.candidates import GIVEN
 from linksel.switching.device import Device
-from linksel.switching.wording import answer
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Interval: TypeAlias = tuple[float, float] | None
 """95%, from the scatter between whole weeks; None if the record is too short for one."""
@@ -110,6 +105,8 @@ class Replay(Result):
     """Each policy's link at each scored step, as a place in `hop.links`."""
     events: tuple[ReplayEvent, ...] = field(repr=False)
 
+    view_name = "linksel.report.switching:ReplayView"
+
     @property
     def spans_a_season(self) -> bool:
         """A shorter record says nothing about a year."""
@@ -126,37 +123,6 @@ class Replay(Result):
         names = [name for name in self.ranking if isinstance(self.fitted.get(name), Hysteresis)]
         return GIVEN if GIVEN in names else next(iter(names), None)
 
-    def headline(self) -> str:
-        """Which policy to use, and how it did."""
-        return text_of(answer(self)[0])
 
-    def to_frame(self) -> pd.DataFrame:
-        """Each policy's main scores, in the order of `ranking`."""
-        span, minutes = ("min a year", YEAR_MIN) if self.spans_a_season else ("min", 60 * self.hours)
-        rows = [
-            (
-                name,
-                score.outage_pct,
-                score.outage_pct / 100 * minutes,
-                score.mean_capacity_bps / 1e6,
-                score.switches_per_day,
-            )
-            for name, score in ((name, self.policies[name]) for name in self.ranking)
-        ]
-        headings = ["Policy", "Outage (%)", f"Outage ({span})", "Mean throughput (Mbit/s)", "Switches a day"]
-        return pd.DataFrame(rows, columns=headings)
 
-    def draw(self, axes: "Axes") -> None:
-        """Each policy's outage, with its 95% interval."""
-        from linksel.switching.charts import outages
 
-        outages(self, axes)
-
-    def summary(self) -> dict[str, Any]:
-        """The figures, for `--json` and `results.json`."""
-        figures = {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
-        return figures | {
-            "hysteresis": self.hysteresis,
-            "device": self.device.model_dump(),
-            "equipment": self.hop.equipment.model_dump(mode="json"),
-        }

@@ -6,11 +6,10 @@ import numpy as np
 
 from linksel._core import DAY_S, HOUR_S, FloatArray
 from linksel.policies import Fixed, Hysteresis, Policy, TrafficCounter
-from linksel.switching.bootstrap import Blocks
 from linksel.switching.candidates import TARGET_RATIO
 from linksel.switching.results import Interval, LearningComparison, Score
 from linksel.switching.simulation import SimulatedHop, Stretch
-from linksel.traces import INTERVAL, MIN_BLOCKS, down_share_interval
+from linksel.traces import INTERVAL, MIN_BLOCKS, Blocks, down_share_interval
 
 BOUND_IN_WORDS = "the least outage possible with the future known; no device can run it"
 

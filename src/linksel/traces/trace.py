@@ -3,21 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, weighted_sum
-from linksel._display import span_in_words
 from linksel.links import NO_FADES, Budget, Equipment, Fades, budget_at_snr
 from linksel.results import Result
 from linksel.traces.outage import Names, Outages
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-LOWEST_MARGIN_SHOWN_DB = -40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +47,8 @@ class Trace(Result):
     """The weather of each sample, where it is known."""
     spread_db: Mapping[str, FloatArray] = field(default_factory=dict)
     """By link, how far the SNR ranges above `snr_db`, where a sample stands for a range of weather."""
+
+    view_name = "linksel.report.traces:TraceView"
 
     def __len__(self) -> int:
         return len(self.start_s)
@@ -109,33 +105,9 @@ class Trace(Result):
         columns = _mapped(lambda *parts: np.concatenate(parts), *(piece._columns for piece in pieces))
         return Trace(pieces[0].equipment, fades=fades, **columns)
 
-    def headline(self) -> str:
-        return f"{span_in_words(self.duration_s.sum() / 3600)} of {', '.join(self.snr_db)}, in {len(self):,} samples."
 
-    def to_frame(self) -> pd.DataFrame:
-        """Each sample's time, weight and SNRs."""
-        snr_db = {f"{name} SNR (dB)": values for name, values in self.snr_db.items()}
-        return pd.DataFrame({"Time": self.times, "Duration (s)": self.duration_s, **snr_db})
 
-    def draw(self, axes: "Axes") -> None:
-        from linksel._display.figures import INK, colours, legend_above, time_axis
 
-        colour = colours(self.snr_db)
-        shown_db = {name: np.maximum(self.margin_db(name), LOWEST_MARGIN_SHOWN_DB) for name in self.snr_db}
-        lines = [
-            axes.plot(*self.steps(values), color=colour[name], linewidth=1)[0] for name, values in shown_db.items()
-        ]
-        axes.axhline(0, color=INK, linewidth=0.8)
-        axes.set_ylabel(f"Margin (dB, cut at {LOWEST_MARGIN_SHOWN_DB})")
-        legend_above(axes, lines, self.snr_db, columns=6)
-        time_axis(axes)
-
-    def steps(self, values: FloatArray) -> tuple[np.ndarray, FloatArray]:
-        """Times and values that draw each row as a level line, broken where the trace has a gap."""
-        end_s = self.start_s + self.span_s
-        before_gap = np.append(self.start_s[1:] > end_s[:-1] + 1, False)
-        times = np.column_stack([self.start_s, end_s, end_s]).ravel().astype("datetime64[s]")
-        return times, np.column_stack([values, values, np.where(before_gap, np.nan, values)]).ravel()
 
     @cached_property
     def precipitation_db(self) -> dict[str, Any]:

@@ -1,47 +1,21 @@
 """What a record covers, what it lacks and what was assumed in reading it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
-from linksel.quantities import QUANTITY
 from linksel.results import Result
 from linksel.weather.quantities import HOUR_US, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds
 from linksel.weather.reports import PLACE
 from linksel.weather.timeline import rows_where
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SOURCE_NOTES = {
     SYNTHETIC: "This weather is synthetic. It describes no real place.",
     TYPICAL_YEAR: "This is a typical year: it leaves out extremes, so rare outages are understated.",
 }
 NEEDED = {"rain_mm_h": "Precipitation", "visibility_km": "Visibility"}
-HEADINGS = {
-    "format": "Format",
-    "station": "Station",
-    "station_name": "Name",
-    "latitude_deg": "Latitude (°N)",
-    "longitude_deg": "Longitude (°E)",
-    "elevation_m": "Elevation (m)",
-    "rows": "Rows",
-    "start": "First report (UTC)",
-    "end": "Last report (UTC)",
-    "hours": "Time covered (h)",
-    "gaps": "Gaps",
-    "gap_hours": "Time in gaps (h)",
-    "longest_gap_hours": "Longest gap (h)",
-    "precipitation_mm": "Precipitation (mm)",
-    "snow_mm": "Of which snow (mm)",
-    "mean_temperature_c": "Mean temperature (°C)",
-    "visibility_below_1km_pct": "Visibility below 1 km (% of time)",
-    "visibility_ceiling_km": "Highest visibility reported (km)",
-    "visibility_at_ceiling_pct": "Visibility at that ceiling (% of time)",
-}
 CEILING_SHARE = 0.05  # a largest visibility that holds this much of the time is the limit of reporting
 
 
@@ -79,30 +53,10 @@ class Audit(Result):
     visibility_at_ceiling_pct: float | None
     notes: tuple[str, ...]
 
-    def headline(self) -> str:
-        name = "Synthetic weather" if self.synthetic else self.station_name or self.station or "The record"
-        dates = f" from {self.start:%Y-%m-%d} to {self.end:%Y-%m-%d}" if self.start else " of a typical year"
-        rain = "no record of precipitation"
-        if self.precipitation_mm is not None:
-            rain = f"{self.precipitation_mm:,.1f} mm of precipitation"
-        fog = "Visibility is not recorded."
-        if self.visibility_below_1km_pct is not None:
-            fog = f"Visibility is below 1 km for {self.visibility_below_1km_pct:.2f}% of the time."
-        left_out = f" Another {sum(self.left_out_mm.values()):,.1f} mm is left out." if self.left_out_mm else ""
-        return f"{name} covers {self.hours:,.0f} h{dates}, with {rain}.{left_out} {fog}"
+    view_name = "linksel.report.weather:AuditView"
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each figure that is known."""
-        rows = [(heading, getattr(self, name)) for name, heading in HEADINGS.items()]
-        rows += [(f"{QUANTITY[name].label} known (% of time)", share) for name, share in self.coverage_pct.items()]
-        shown = [(heading, _shown(value)) for heading, value in rows if value is not None]
-        return pd.DataFrame(shown, columns=["Item", "Value"])
 
-    def draw(self, axes: "Axes") -> None:
-        """The share of the time for which each quantity is known."""
-        axes.barh([QUANTITY[name].label for name in self.coverage_pct], list(self.coverage_pct.values()))
-        axes.set(xlim=(0, 100), xlabel="Known (% of the time covered)")
-        axes.invert_yaxis()
+
 
 
 def audit(record: pd.DataFrame) -> Audit:
@@ -168,10 +122,6 @@ def audit(record: pd.DataFrame) -> Audit:
     )
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d %H:%M}"
-    return value if isinstance(value, str) else f"{value:,.3f}".rstrip("0").rstrip(".")
 
 
 def _percent(part: np.ndarray, whole: np.ndarray | bool, hours: FloatArray) -> float | None:

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,10 +15,6 @@ from linksel.deploy.export.sizes import DEFAULT_CORE, Size, checked_core, measur
 from linksel.deploy.saved.model import Model, load_model
 from linksel.errors import InputError, import_extra
 from linksel.results import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
 
 CHECKED_ROWS = 1000
 MEASURED_ROWS = 10_000
@@ -53,19 +48,10 @@ class Export(Result):
     core: str | None
     method: str
 
-    def headline(self) -> str:
-        return f"Wrote {', '.join(map(str, self.files))}. {self.check}"
+    view_name = "linksel.report.deploy:ExportView"
 
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
 
-        sizes = {"Flash": self.flash_bytes, "Flash for the label alone": self.label_flash_bytes, "RAM": self.ram_bytes}
-        return pd.DataFrame(sizes.items(), columns=["Memory", "Size (bytes)"])
 
-    def draw(self, axes: "Axes") -> None:
-        frame = self.to_frame()[::-1]
-        axes.barh(frame["Memory"], frame["Size (bytes)"])
-        axes.set_xlabel("Size (bytes)")
 
 
 @np.errstate(all="ignore")  # whatever another library has set; the sample rows are extreme on purpose

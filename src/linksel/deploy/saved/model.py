@@ -12,7 +12,7 @@ from linksel._core import FloatArray, PathLike, validate
 from linksel.deploy.inference.chain import Chain
 from linksel.deploy.inference.guard import REASONS, FillingGuard
 from linksel.deploy.inference.step import IntArray, require
-from linksel.deploy.saved import archive, links, views
+from linksel.deploy.saved import archive, links
 from linksel.deploy.saved.inputs import (
     array_rows,
     frame_rows,
@@ -26,7 +26,6 @@ from linksel.results import Result, index_of, indexed_like
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
     from linksel.links import Equipment
 
@@ -76,6 +75,8 @@ class Model(Result):
     about: Mapping[str, Any] = field(default_factory=dict)
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     link_inputs: tuple[links.LinkInput, ...] = ()
+
+    view_name = "linksel.report.deploy:ModelView"
 
     def __post_init__(self) -> None:
         inputs, classes = self.chain.widths[0], self.chain.widths[-1]
@@ -131,17 +132,8 @@ class Model(Result):
             return {}
         return {self.inputs[at]: fill for at, fill in zip(guard.columns, guard.fills.tolist(), strict=True)}
 
-    def headline(self) -> str:
-        """What the model is, and how it was scored."""
-        return views.headline(self)
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The held-out scores or, for a model that has none, each input's accepted range."""
-        return views.main_table(self)
 
-    def draw(self, axes: "Axes") -> None:
-        """Where each input's training values lie within the range that the model accepts."""
-        views.draw_ranges(self, axes)
 
     def predict(self, table: Any, /, **constants: float) -> Any:
         """The label of each row.

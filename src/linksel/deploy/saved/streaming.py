@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,6 @@ from linksel.deploy.saved.units import require_our_units
 from linksel.errors import InputError
 from linksel.results import Result
 from linksel.tables import find_column, iter_table, write_table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 ADDED = {"label": "predicted", "confidence": "confidence", "reason": "reason"}
 CHUNK_ROWS = 100_000
@@ -37,16 +34,10 @@ class Predictions(Result):
     reasons: Mapping[str, int]
     notes: tuple[str, ...]
 
-    def headline(self) -> str:
-        return f"The model decided {self.reasons.get('model', 0):,} of {self.rows:,} rows with every input in range."
+    view_name = "linksel.report.deploy:PredictionsView"
 
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([(str(label), rows) for label, rows in self.labels.items()], columns=["Predicted", "Rows"])
 
-    def draw(self, axes: "Axes") -> None:
-        axes.bar(range(len(self.labels)), list(self.labels.values()))
-        axes.set_xticks(range(len(self.labels)), list(map(str, self.labels)), parse_math=False)
-        axes.set(xlabel="Predicted", ylabel="Rows")
+
 
 
 def predict_file(

@@ -12,25 +12,26 @@ from linksel.study.experiments.setup import FIXED, METRIC_NAMES, RULE, Setup
 
 LOSSES = ("outage_caused_pct", "capacity_lost_pct", "energy_lost_pct")
 VERDICTS = {
-    "worse": "It is worse than",
-    "practically equal": "It is practically equal to",
+    "worse": "{} is worse than",
+    "practically equal": "{} is practically equal to",
     "undecided": "These data cannot tell it apart from",
 }
 
 
-def answer(setup: Setup, scored: list[ScoredTrial], store: FitCache) -> list[str]:
+def answer(setup: Setup, scored: list[ScoredTrial], store: FitCache, subject: str) -> list[str]:
+    """Paragraphs. The second calls the best pipeline `subject`."""
     ranked = setup.ranked([score for score in scored if score.model != "majority"] or scored)
-    return _over_time(setup, ranked[0], store) if setup.is_over_time else _over_rows(setup, ranked, store)
+    return _over_time(setup, ranked[0], store) if setup.is_over_time else _over_rows(setup, ranked, store, subject)
 
 
-def _over_rows(setup: Setup, ranked: list[ScoredTrial], store: FitCache) -> list[str]:
+def _over_rows(setup: Setup, ranked: list[ScoredTrial], store: FitCache, subject: str) -> list[str]:
     best = ranked[0]
     value, reach = best.scores[setup.metric], best.half_width(setup.metric)
     low, high = max(value - reach, 0), min(value + reach, 1)
     paragraphs = [
         f"The best pipeline is {best.model} on the {best.features} features: {value:.1%} "
         f"{METRIC_NAMES[setup.metric]} on {_held_out(setup)} (95% interval {low:.1%} to {high:.1%}).",
-        _against_the_rule(setup, ranked),
+        _against_the_rule(setup, ranked, subject),
         _cost(best, store),
     ]
     if len(ranked) > 1:
@@ -47,7 +48,7 @@ def _held_out(setup: Setup) -> str:
     return {"grouped": "unseen groups", "time": "later rows"}.get(setup.split.kind, "held-out rows")
 
 
-def _against_the_rule(setup: Setup, ranked: list[ScoredTrial]) -> str:
+def _against_the_rule(setup: Setup, ranked: list[ScoredTrial], subject: str) -> str:
     data = setup.data
     if data.links is None:
         commonest = int(np.bincount(data.codes).argmax())
@@ -60,10 +61,10 @@ def _against_the_rule(setup: Setup, ranked: list[ScoredTrial]) -> str:
     result = setup.compare([(score, plain) for score in ranked])[0]
     rule = f"the plain {name}, which scores {plain.scores[setup.metric]:.1%}."
     if result.verdict == "better":
-        return f"It beats {rule}"
+        return f"{subject} beats {rule}"
     if result.verdict == "undecided" and result.low > 0:
-        return f"It seems to beat {rule} But these folds are too few to prove that for the best of {len(ranked)}."
-    return f"{VERDICTS[result.verdict]} {rule} {advice}"
+        return f"{subject} seems to beat {rule} But these folds are too few to prove that for the best of {len(ranked)}."
+    return f"{VERDICTS[result.verdict].format(subject)} {rule} {advice}"
 
 
 def _over_time(setup: Setup, best: ScoredTrial, store: FitCache) -> list[str]:

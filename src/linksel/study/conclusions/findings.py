@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from linksel._core import FloatArray
-from linksel.study.conclusions.headings import readable
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,6 @@ class TableExhibit(Exhibit):
     own_names: Collection[str] = ()
     """Columns that are named after the user's classes or features."""
 
-    def readable(self) -> pd.DataFrame:
-        return readable(self.frame, self.own_names)
 
 
 @dataclass(frozen=True)

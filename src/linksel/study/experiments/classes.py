@@ -44,7 +44,7 @@ class Classes(Experiment):
         blocks.append(
             TableExhibit("all", "Scores for each class, for every pipeline.", pd.concat(by_class), folded=True)
         )
-        blocks.append(
-            TableExhibit("confusion", f"Every confusion matrix, in {unit}.", pd.concat(matrices).fillna(0), True)
-        )
+        confusion = pd.concat(matrices).fillna(0)
+        predicted = confusion.select_dtypes("number").columns.tolist()
+        blocks.append(TableExhibit("confusion", f"Every confusion matrix, in {unit}.", confusion, True, predicted))
         return Finding(blocks)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat
 
-from linksel._display import format_cell
+from linksel._display import format_availability
 from linksel.links import OUTAGE, STANDARD_DAY, link_budget
 from linksel.study.conclusions.findings import Finding, Lines, TableExhibit
 from linksel.study.data.dataset import Dataset
@@ -67,7 +67,7 @@ def _own_shares_pct(data: Dataset) -> pd.Series:
 
 
 def _lopsided(shares_pct: pd.Series) -> str:
-    share = format_cell(shares_pct.max(), "share_pct")
+    share = format_availability(shares_pct.max())
     if shares_pct.idxmax() == OUTAGE:
         return f"No link works on this hop for {share}% of the time, so no selector can help. Shorten the hop."
     return f"{shares_pct.idxmax()} is nearly always best on this hop: {share}% of the time."

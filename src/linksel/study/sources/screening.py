@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.metrics import recall_score
 from sklearn.tree import DecisionTreeClassifier
 
+from linksel._display import Note
 from linksel.study.data.dataset import Codes
 from linksel.study.pipelines.fitting import sample_rows
 
@@ -46,21 +47,21 @@ def screen(numbers: pd.DataFrame, text: pd.DataFrame, codes: Codes, is_grouped: 
         elif fixes_label and len(distinct) == len(np.unique(codes)) and has_other_features:
             warnings.append(f"The column {name} gives the label away under other names, so it was left out.")
         elif is_name and fixes_label and len(distinct) <= len(column) / 2:
-            warnings.append(f"The column {name} gives the label away, so it was left out.")
+            text, hint = f"The column {name} gives the label away, so it was left out.", ""
             if not is_grouped:
-                warnings[-1] += (
-                    f" If rows with the same {name} are near copies, these scores are too high. Run again with "
-                    f'`group="{name}"`.'
-                )
+                text += f" If rows with the same {name} are near copies, these scores are too high."
+                hint = f'Run again with `group="{name}"`.'
+            warnings.append(Note(text, hint))
         elif is_name and (is_number or not _is_category(column)):
             unusable.append(str(name))
         else:
             kept.append(str(name))
             if _predicts_alone((column.to_numpy() if is_number else values)[sample], codes[sample]):
-                warnings.append(
+                text = (
                     f"The column {name} gives the label away: it predicts it almost perfectly alone. If it would not "
-                    f"be known in use, these scores mean nothing. Leave it out with `ignore={name}`."
+                    f"be known in use, these scores mean nothing."
                 )
+                warnings.append(Note(text, f"Leave it out with `ignore={name}`."))
     if unusable:
         warnings.append(
             f"Columns that hold serial numbers, dates, one value or more than {MAX_CATEGORIES} different texts were "

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import PathLike
+from linksel._display import Note
 from linksel.errors import InputError
 from linksel.study.data.dataset import Codes, Dataset, column_groups
 from linksel.study.pipelines.fitting import sample_rows
@@ -189,9 +190,9 @@ def _drop_column(table: pd.DataFrame) -> str | None:
 
 def _copy_notes(copies: int, has_stretches: bool) -> list[str]:
     exact = f"{copies:,} rows repeat an earlier row exactly. They were left out, lest they test themselves."
-    near = (
+    near = Note(
         "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out together. "
-        "A recording that spans several stretches still flatters the scores. "
+        "A recording that spans several stretches still flatters the scores.",
         "Name the recordings with `group`, or give `time`."
     )
     return [exact] * bool(copies) + [near] * has_stretches

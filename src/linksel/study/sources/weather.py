@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import PathLike
+from linksel._display import caveats, doubts_in_words
 from linksel.errors import InputError
 from linksel.links import Equipment
-from linksel.planning import caveats, doubts_in_words
 from linksel.quantities import checked
 from linksel.study.data.dataset import Dataset
 from linksel.study.data.outcomes import LinkOutcomes, link_labels

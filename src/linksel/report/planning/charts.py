@@ -5,24 +5,21 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
-from linksel._display.figures import BLUE, INK, colours, legend_above, log_scale, time_axis
+from linksel._display.figures import BLUE, INK, LOWEST_MARGIN_SHOWN_DB, colours, legend_above, log_scale, time_axis
 from linksel.links import OUTAGE
-from linksel.planning.tables import qualifier
-from linksel.traces import LOWEST_MARGIN_SHOWN_DB
+from linksel.planning import BestLinkMap, Event, Plan
+from linksel.report.planning.tables import qualifier
+from linksel.report.traces import steps
 
 if TYPE_CHECKING:
-    from linksel.planning.results import BestLinkMap, Event, Plan
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MAX_MAPS = 8
 
 
-def availability_by_distance(plan: "Plan", axes: Axes) -> None:
+def availability_by_distance(plan: Plan, axes: "Axes") -> None:
     """The vertical axis counts nines, so that 99.9% and 99.99% are as far apart as 90% and 99%.
 
     The hybrid often runs along its best link, so it is a wide, pale band beneath the links' own lines.
@@ -50,11 +47,13 @@ def availability_by_distance(plan: "Plan", axes: Axes) -> None:
     legend_above(axes, lines, [each.name + qualifier(each) for each in shown])
 
 
-def outage_maps_size_in(plan: "Plan") -> tuple[float, float]:
+def outage_maps_size_in(plan: Plan) -> tuple[float, float]:
     return 7.0, 0.5 + 1.9 * math.ceil(len(_maps(plan)) / 2)
 
 
-def outage_maps(plan: "Plan", figure: Figure) -> None:
+def outage_maps(plan: Plan, figure: "Figure") -> None:
+    from matplotlib import colormaps
+
     maps = _maps(plan)
     grid = figure.subplots(math.ceil(len(maps) / 2), min(len(maps), 2), squeeze=False).ravel()
     shades = colormaps["Reds"].with_extremes(bad="#cccccc", under="white")
@@ -73,7 +72,7 @@ def outage_maps(plan: "Plan", figure: Figure) -> None:
         axes.remove()
 
 
-def worst_event(event: "Event", figure: Figure) -> None:
+def worst_event(event: Event, figure: "Figure") -> None:
     """Solid lines are the weather as it was recorded. The simulated worst minutes are dotted."""
     margins, rain, visibility = figure.subplots(3, sharex=True, height_ratios=(2.2, 1, 1))
     trace = event.recorded
@@ -81,18 +80,21 @@ def worst_event(event: "Event", figure: Figure) -> None:
     if peak := event.worst_minute:
         for name, colour in colours(peak.snr_db).items():
             shown_db = np.maximum(peak.margin_db(name), LOWEST_MARGIN_SHOWN_DB)
-            margins.plot(*peak.steps(shown_db), ":", color=colour, linewidth=1)
+            margins.plot(*steps(peak, shown_db), ":", color=colour, linewidth=1)
     last = trace.times[-1].tz_localize(None) + np.timedelta64(int(trace.span_s[-1]), "s")
     margins.axvspan(event.start.tz_localize(None), min(event.end.tz_localize(None), last), color="#eeeeee")
     margins.set_xlabel("")
-    rain.plot(*trace.steps(trace.weather["rain_mm_h"] + trace.weather["snow_mm_h"]), color=BLUE, linewidth=1)
+    rain.plot(*steps(trace, trace.weather["rain_mm_h"] + trace.weather["snow_mm_h"]), color=BLUE, linewidth=1)
     rain.set(ylabel="Rain, snow\n(mm/h)", ylim=(0, None))
-    visibility.plot(*trace.steps(trace.weather["visibility_km"]), color=INK, linewidth=1)
+    visibility.plot(*steps(trace, trace.weather["visibility_km"]), color=INK, linewidth=1)
     visibility.set(ylabel="Visibility\n(km)", ylim=(0, None))
     time_axis(visibility)
 
 
-def best_link(grid: "BestLinkMap", figure: Figure) -> None:
+def best_link(grid: BestLinkMap, figure: "Figure") -> None:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Patch
+
     axes, colour = figure.subplots(), colours([*grid.links, OUTAGE])
     labels = [OUTAGE, *grid.links]
     shades = ListedColormap([colour[label] for label in labels])
@@ -118,6 +120,6 @@ def best_link(grid: "BestLinkMap", figure: Figure) -> None:
     figure.legend([Patch(color=colour[label]) for label in present], present, loc="outside upper center", ncols=6)
 
 
-def _maps(plan: "Plan") -> dict[str, np.ndarray]:
+def _maps(plan: Plan) -> dict[str, np.ndarray]:
     """The last ones, so that the hybrid's is always among them."""
     return dict(list(plan.views.down_pct.items())[-MAX_MAPS:])

@@ -6,18 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from linksel import __version__
-from linksel._display import Note, rate_in_words, span_in_words, time_in_words
+from linksel._display import Chart, Document, Heading, Note, Section, Table, rate_in_words, time_in_words
 from linksel.links import RadioLink, Terminal
-from linksel.planning import Availability, Event, Plan, answer, charts, tables
-from linksel.report.document import Chart, Document, Section, Table
+from linksel.planning import Availability, Event, Plan
+from linksel.report.planning import charts, tables
+from linksel.report.planning.words import answer
 
 LEFT_OUT = (
     "The line of sight is taken as clear, switching as instant, and equipment as never breaking. Terrain, "
     "interference, ducting, ice and frequency-selective fading are left out."
 )
-LONGEST = "The longest hop is where availability falls to the target."
-MEETS = "A verdict of “meets” needs the whole interval, which holds the model's error, and ITU-R P.530's figure too."
 
 
 def document(result: Plan) -> Document:
@@ -28,7 +26,7 @@ def document(result: Plan) -> Document:
         title + (" in synthetic weather" if result.synthetic else ""),
         answer(result),
         [section for section in sections if section.blocks],
-        {"linksel": __version__} | result.summary(),
+        result.summary(),
     )
 
 
@@ -44,30 +42,17 @@ def _hop(plan: Plan) -> Section:
         facts["Weather record"] = f"{plan.hours:,.0f} hours, from {plan.start:%d %B %Y} to {plan.end:%d %B %Y}"
     if plan.r001_mm_h is not None:
         facts["Climate"] = f"{plan.r001_mm_h:.3g} mm/h of rain for 0.01% of the year"
-    caption = "Spare is the further loss at which the target is just met; a negative figure is what is lacking."
-    if plan.hours:
-        caption += f" An availability of 100 means only that {span_in_words(plan.hours)} held no such outage."
     return Section(
         "Service levels and the hop",
         [
-            Table("levels", f"{caption} {MEETS}", tables.levels(plan)),
+            tables.levels(plan),
             Table("hop", "", pd.DataFrame(facts.items(), columns=["Item", "Value"])),
         ],
     )
 
 
 def _budget(plan: Plan) -> Section:
-    clearance = (
-        "The clearance that the path needs above any obstacle, on a profile drawn with a flat Earth: the whole first "
-        "Fresnel zone of the lowest frequency at k = 4/3, and 0.6 of it at k = 2/3."
-    )
-    return Section(
-        "Link budget and clearance",
-        [
-            Table("budget", "The budget in clear air, at 15 °C and 60% humidity.", tables.clear_air(plan.hop)),
-            Table("clearance", clearance, tables.clearance(plan.hop)),
-        ],
-    )
+    return Section("Link budget and clearance", [tables.clear_air(plan.hop), tables.clearance(plan.hop)])
 
 
 def _availability(plan: Plan) -> Section:
@@ -75,8 +60,8 @@ def _availability(plan: Plan) -> Section:
         low_pct, high_pct = each.availability_interval_pct or (None, None)
         low_m, high_m = each.reach_interval_m or (None, None)
         return {
-            "Availability, at least (%)": low_pct,
-            "Availability, at most (%)": high_pct,
+            Heading("Availability, at least (%)", "availability"): low_pct,
+            Heading("Availability, at most (%)", "availability"): high_pct,
             "Longest hop, at least (m)": low_m,
             "Longest hop, at most (m)": high_m,
         }
@@ -85,13 +70,10 @@ def _availability(plan: Plan) -> Section:
         held = {f"Held for {share:.10g}% (Mbit/s)": rate / 1e6 for share, rate in each.capacity_bps_exceeded.items()}
         return held | ({"Energy (nJ/bit)": each.energy_j_per_bit * 1e9} if each.energy_j_per_bit else {})
 
-    level = f"{rate_in_words(1e6 * plan.rate_mbps)} against the target of {plan.target_pct:.10g}%"
     curves = f"Availability at {rate_in_words(1e6 * plan.rate_mbps)}. The dotted lines mark the target and this hop."
     blocks: list[Table | Chart] = [
-        Table(
-            "modulations", "The time for which each link carries each modulation or a faster one.", tables.modes(plan)
-        ),
-        Table("availability", f"Each link and each combination, at {level}. {LONGEST}", plan.to_frame()),
+        tables.modes(plan),
+        tables.availability(plan),
         Chart("availability-by-distance", curves, lambda figure: plan.draw(figure.subplots())),
         _table("throughput", "The rate that is held for each share of the time", plan.assessed, rates),
         _table("intervals", "Intervals, from the model's error and the luck of any record", plan.assessed, detail),
@@ -115,7 +97,7 @@ def _outages(plan: Plan) -> Section:
             "Median (min)": tables.rounded(each.median_outage_min),
             "Longest (min)": tables.rounded(each.longest_outage_min),
             "Worst month": each.worst_month,
-            "Worst-month availability (%)": each.worst_month_availability_pct,
+            Heading("Worst-month availability (%)", "availability"): each.worst_month_availability_pct,
         }
 
     blocks: list[Table | Chart] = []
@@ -182,4 +164,4 @@ def _table(
     row: Callable[[Availability], Mapping[str, Any]],
     folded: bool = True,
 ) -> Table:
-    return Table(name, caption, pd.DataFrame([{"Links": each.name, **row(each)} for each in sets]), folded)
+    return Table.of(name, caption, [{"Links": each.name, **row(each)} for each in sets], folded)

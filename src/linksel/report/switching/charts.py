@@ -1,21 +1,45 @@
 """The figures of a replay."""
 
-import numpy as np
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from typing import TYPE_CHECKING
 
-from linksel._display.figures import BLUE, GREY, INK, colours
+import numpy as np
+
+from linksel._display.figures import BLUE, GREY, INK, LOWEST_MARGIN_SHOWN_DB, colours, log_scale
 from linksel.switching import Replay, ReplayEvent
-from linksel.traces import LOWEST_MARGIN_SHOWN_DB
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 MAX_STRIPS = 6
 MAX_PANELS = 4
 
 
-def scores(result: Replay, figure: Figure) -> None:
+def outages(result: Replay, axes: "Axes") -> None:
+    """Each policy's outage, with its 95% interval."""
+    from matplotlib.ticker import LogLocator
+
+    names = result.ranking
+    outages_pct = [score.outage_pct for score in result.policies.values() if score.outage_pct] or [1.0]
+    least_pct = min(outages_pct) / 20
+    for row, name in enumerate(names):
+        score, colour = result.policies[name], BLUE if name == result.recommended else GREY
+        if not score.outage_pct:
+            axes.text(1.3 * least_pct, row, "no outage", color=colour, va="center")
+            continue
+        axes.plot(score.outage_pct, row, "o", color=colour)
+        if score.outage_interval_pct:
+            axes.hlines(row, *np.maximum(score.outage_interval_pct, least_pct), color=colour)
+    axes.set(xlim=(least_pct, min(max(outages_pct) * 5, 130)), ylim=(len(names) - 0.5, -0.5), xlabel="Outage (%)")
+    log_scale(axes)
+    axes.xaxis.set_major_locator(LogLocator(numticks=6))
+    axes.set_yticks(range(len(names)), names)
+    axes.grid(axis="x")
+
+
+def scores(result: Replay, figure: "Figure") -> None:
     outage, rate = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
-    result.draw(outage)
+    outages(result, outage)
     for row, name in enumerate(result.ranking):
         score = result.policies[name]
         rate.barh(row, score.mean_capacity_bps / 1e6, 0.6, color=BLUE if name == result.recommended else GREY)
@@ -25,7 +49,10 @@ def scores(result: Replay, figure: Figure) -> None:
     rate.set(xlabel="Mean throughput (Mbit/s)", xlim=(0, None))
 
 
-def event(result: Replay, shown: ReplayEvent, figure: Figure) -> None:
+def event(result: Replay, shown: ReplayEvent, figure: "Figure") -> None:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Patch
+
     links, colour = result.hop.links, colours(result.hop.links)
     minutes = np.arange(len(shown.margins_db)) * result.step_s / 60
     end_min = minutes[-1] + result.step_s / 60

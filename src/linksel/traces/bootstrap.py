@@ -3,7 +3,7 @@
 import numpy as np
 
 from linksel._core import FloatArray
-from linksel.traces import blocks_of
+from linksel.traces.intervals import blocks_of
 
 RESAMPLES = 1000
 

@@ -11,8 +11,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
 from linksel._display.figures import GREY, INK, colours, legend_above, log_scale
-from linksel.study.conclusions.findings import Bars, Dots, Exhibit, Front, Heatmap, Lines, Ranks, Scatter
-from linksel.study.conclusions.headings import heading, is_share
+from linksel.report.study.headings import heading, is_share
+from linksel.study import Bars, Dots, Exhibit, Front, Heatmap, Lines, Ranks, Scatter
 
 MARKERS = "osD^vP*X"
 WIDTH_IN = 7.0

@@ -1,69 +1,84 @@
 """A plan's tables, for the terminal, a notebook and the report."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from linksel import propagation
 from linksel._core import YEAR_MIN
+from linksel._display import Heading, Table, rate_in_words, span_in_words
 from linksel.links import Hop, OpticalLink, RadioLink, link_budget
+from linksel.planning import Availability, Plan
+from linksel.report.links import power_rows
 
-if TYPE_CHECKING:
-    from linksel.planning.results import Availability, Plan
-
+AVAILABILITY = Heading("Availability (%)", "availability")
+AT_LEAST = Heading("At least (%)", "availability")
+WORST_MONTH = Heading("Worst month (%)", "availability")
+BY_STANDARD = Heading("By P.530 (%)", "availability")
+SPARE = "Spare is the further loss at which the target is just met; a negative figure is what is lacking."
+MEETS = "A verdict of “meets” needs the whole interval, which holds the model's error, and ITU-R P.530's figure too."
 ALONG = (0.1, 0.25, 0.5)
 LOW_K_FACTOR, LOW_K_SHARE = 2 / 3, 0.6
 
 
-def availability(plan: "Plan") -> pd.DataFrame:
+def availability(plan: Plan) -> Table:
     """Each link and each combination at the first service level."""
+    rate = rate_in_words(1e6 * plan.rate_mbps)
     by_standard = {each.links: each for each in plan.standard.assessed} if plan.standard else {}
     rows = [
         {"Links": each.name + qualifier(each), "Verdict": each.verdict or "no figure"}
         | _availabilities(each)
-        | ({"By P.530 (%)": getattr(by_standard.get(each.links), "availability_pct", None)} if by_standard else {})
+        | ({BY_STANDARD: getattr(by_standard.get(each.links), "availability_pct", None)} if by_standard else {})
         | {
-            "Down (min a year)": rounded(each.down_min_per_year),
-            "Main cause": next(iter(each.down_min_per_year_by_cause), ""),
+            "Down (min a year)": None if each.too_slow else rounded(each.down_min_per_year),
+            "Main cause": f"too slow for {rate}" if each.too_slow else next(iter(each.down_min_per_year_by_cause), ""),
             "Spare (dB)": floored_db(each.spare_db),
             "Mean rate (Mbit/s)": each.mean_capacity_bps and each.mean_capacity_bps / 1e6,
             "Longest hop (m)": each.reach_m,
         }
         for each in [*plan.links.values(), *plan.combinations]
     ]
-    return _frame(rows)
+    caption = (
+        f"Each link and each combination, at {rate} against the target of {plan.target_pct:.10g}%. "
+        "The longest hop is where availability falls to the target."
+    )
+    return Table.of("availability", caption, rows)
 
 
-def levels(plan: "Plan") -> pd.DataFrame:
+def levels(plan: Plan) -> Table:
     """Each service level."""
+    by_climate = Heading("Climate's availability (%)", "availability")
     rows = [
         {"Rate (Mbit/s)": level.rate_mbps, "Target": f"{level.target_pct:.10g}%", "Verdict": level.verdict}
         | _availabilities(level)
         | {"Spare (dB)": floored_db(level.spare_db)}
-        | ({"Climate's availability (%)": level.climate_pct} if level.record and level.climate_pct is not None else {})
-        | ({"By P.530 (%)": level.standard.availability_pct} if level.standard else {})
+        | ({by_climate: level.climate_pct} if level.record and level.climate_pct is not None else {})
+        | ({BY_STANDARD: level.standard.availability_pct} if level.standard else {})
         for level in plan.levels
     ]
-    return _frame(rows)
+    caption = SPARE
+    if plan.hours:
+        caption += f" An availability of 100 means only that {span_in_words(plan.hours)} held no such outage."
+    return Table.of("levels", f"{caption} {MEETS}", rows)
 
 
-def _availabilities(figures: "Availability") -> dict[str, Any]:
+def _availabilities(figures: Availability) -> dict[str, Any]:
     return {
-        "Availability (%)": figures.availability_pct,
-        "At least (%)": (figures.availability_interval_pct or [None])[0],
-        "Worst month (%)": figures.worst_month_availability_pct,
+        AVAILABILITY: figures.availability_pct,
+        AT_LEAST: (figures.availability_interval_pct or [None])[0],
+        WORST_MONTH: figures.worst_month_availability_pct,
     }
 
 
-def qualifier(figures: "Availability") -> str:
+def qualifier(figures: Availability) -> str:
     if figures.left_out:
         return f" (without {' or '.join(figures.left_out)})"
     return " (at best)" if figures.best_case else ""
 
 
-def modes(plan: "Plan") -> pd.DataFrame:
+def modes(plan: Plan) -> Table:
     """Each modulation of each link."""
     rows = []
     for name, each in plan.links.items():
@@ -71,17 +86,16 @@ def modes(plan: "Plan") -> pd.DataFrame:
         by_standard = {mode.rate_mbps: mode for mode in theirs.modes} if theirs else {}
         for mode in each.modes:
             row = {"Link": name + qualifier(each), "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
-            row |= {"Fade margin (dB)": floored_db(mode.fade_margin_db), "Availability (%)": mode.availability_pct}
+            row |= {"Fade margin (dB)": floored_db(mode.fade_margin_db), AVAILABILITY: mode.availability_pct}
             row["Down (min a year)"] = rounded((1 - mode.availability_pct / 100) * YEAR_MIN)
-            rows.append(row | ({"By P.530 (%)": by_standard[mode.rate_mbps].availability_pct} if by_standard else {}))
-    return _frame(rows)
+            rows.append(row | ({BY_STANDARD: by_standard[mode.rate_mbps].availability_pct} if by_standard else {}))
+    return Table.of("modulations", "The time for which each link carries each modulation or a faster one.", rows)
 
 
-def clear_air(hop: Hop) -> pd.DataFrame:
+def clear_air(hop: Hop) -> Table:
     """The budget on a dry standard day, with nothing set aside for fades."""
     budget, links = link_budget(hop, allow_for_fades=False), hop.equipment.links
-    rows = [row for row in budget.items() if row[0].endswith("(dBm)") or (row[0].endswith("(dB)") and any(row[1:]))]
-    rows = [row for row in rows if not row[0].startswith(("SNR", "Margin"))]
+    rows = power_rows(budget, with_zeros=False)
     slowest = {name: link.modes(hop.equipment.min_rate_mbps)[0] for name, link in links.items()}
     rows += [
         [
@@ -90,10 +104,11 @@ def clear_air(hop: Hop) -> pd.DataFrame:
         ],
         ["Fade margin (dB)", *(floored_db(budget.links[name].snr_db - slowest[name].snr_db) for name in links)],
     ]
-    return pd.DataFrame(rows, columns=["Item", *links]).astype(dict.fromkeys(links, float)).round(1)
+    frame = pd.DataFrame(rows, columns=["Item", *links]).astype(dict.fromkeys(links, float)).round(1)
+    return Table("budget", "The budget in clear air, at 15 °C and 60% humidity.", frame)
 
 
-def clearance(hop: Hop) -> pd.DataFrame:
+def clearance(hop: Hop) -> Table:
     """How far the line of sight must pass above an obstacle on a flat profile (ITU-R P.530-17, §2.2.2).
 
     That is the whole first Fresnel zone in usual air, and 0.6 of it when the air bends the ray upward.
@@ -109,7 +124,11 @@ def clearance(hop: Hop) -> pd.DataFrame:
         "Earth's bulge, k = 2/3 (m)": low_k_bulge_m.round(2),
         "Clearance needed (m)": np.ceil(needed_m * 10) / 10,
     }
-    return pd.DataFrame(columns)
+    caption = (
+        "The clearance that the path needs above any obstacle, on a profile drawn with a flat Earth: the whole first "
+        "Fresnel zone of the lowest frequency at k = 4/3, and 0.6 of it at k = 2/3."
+    )
+    return Table.of("clearance", caption, columns)
 
 
 def rounded(minutes: float | None) -> float | None:
@@ -125,6 +144,3 @@ def _frequency_ghz(link: RadioLink | OpticalLink) -> float:
     return link.frequency_ghz if isinstance(link, RadioLink) else propagation.SPEED_OF_LIGHT_M_S / link.wavelength_nm
 
 
-def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    frame = pd.DataFrame(rows)
-    return frame.astype({name: float for name in frame if name.endswith(")")})

@@ -1,13 +1,15 @@
 """The report of a replay."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from linksel import __version__
-from linksel.report import switching_charts as charts
-from linksel.report.document import Chart, Document, Section, Table
-from linksel.switching import PLAIN_RULE, Replay, answer
+from linksel._core import YEAR_MIN
+from linksel._display import Chart, Document, Heading, Section, Table
+from linksel.report.switching import charts
+from linksel.report.switching.words import PLAIN_RULE, answer
+from linksel.switching import Replay
 
 SHOWN = 3
 
@@ -18,17 +20,29 @@ def document(result: Replay) -> Document:
     )
     title += " in synthetic weather" if result.synthetic else ""
     sections = [_scores(result), _events(result), _decisions(result), _basis(result)]
-    return Document(title, answer(result), sections, {"linksel": __version__} | result.summary())
+    return Document(title, answer(result), sections, result.summary())
+
+
+def main_scores(result: Replay, names: list[str]) -> dict[str, Any]:
+    """The columns of the main table, for these policies."""
+    span, minutes = ("min a year", YEAR_MIN) if result.spans_a_season else ("min", 60 * result.hours)
+    scores = [result.policies[name] for name in names]
+    return {
+        "Policy": names,
+        Heading("Outage (%)", "percent"): [score.outage_pct for score in scores],
+        f"Outage ({span})": [score.outage_pct / 100 * minutes for score in scores],
+        "Mean throughput (Mbit/s)": [score.mean_capacity_bps / 1e6 for score in scores],
+        "Switches a day": [score.switches_per_day for score in scores],
+    }
 
 
 def _scores(result: Replay) -> Section:
     ranked = [(name, result.policies[name]) for name in result.ranking]
-    frame = result.to_frame()
-    main = frame["Policy"].isin([*result.ranking[:SHOWN], result.hysteresis, "hysteresis", PLAIN_RULE])
-    further = {
-        "Avoidable outage (%)": [score.gap_to_bound_pct for _, score in ranked],
+    usual = [*result.ranking[:SHOWN], result.hysteresis, "hysteresis", PLAIN_RULE]
+    every_score = main_scores(result, result.ranking) | {
+        Heading("Avoidable outage (%)", "percent"): [score.gap_to_bound_pct for _, score in ranked],
         "Energy (nJ/bit)": [score.energy_j_per_bit and score.energy_j_per_bit * 1e9 for _, score in ranked],
-        "Cost (%)": [score.cost_pct for _, score in ranked],
+        Heading("Cost (%)", "percent"): [score.cost_pct for _, score in ranked],
     }
     intervals = [
         {
@@ -49,19 +63,19 @@ def _scores(result: Replay) -> Section:
     ]
     caption = "The recommended policy, the next best, and the usual rules. Outage includes the time lost in switching."
     blocks: list[Table | Chart] = [
-        Table("main-scores", caption, frame[main]),
+        Table.of("main-scores", caption, main_scores(result, [name for name in result.ranking if name in usual])),
         Chart(
             "outage-and-throughput",
             "Outage and throughput, with 95% intervals. The recommended policy is in blue.",
             partial(charts.scores, result),
             (7, 0.9 + 0.26 * len(ranked)),
         ),
-        Table(
-            "scores", "Every policy, with its avoidable outage, energy and cost", frame.assign(**further), folded=True
+        Table.of(
+            "scores", "Every policy, with its avoidable outage, energy and cost", every_score, folded=True
         ),
     ]
     if intervals:
-        blocks.append(Table("intervals", "95% intervals of every score", pd.DataFrame(intervals), folded=True))
+        blocks.append(Table.of("intervals", "95% intervals of every score", intervals, folded=True))
     return Section("Scores", blocks)
 
 
@@ -89,19 +103,19 @@ def _events(result: Replay) -> Section:
 
 def _decisions(result: Replay) -> Section:
     use = [
-        {"Policy": name} | {f"{link} (%)": share for link, share in score.in_use_pct.items()}
+        {"Policy": name} | {Heading(f"{link} (%)", "percent"): share for link, share in score.in_use_pct.items()}
         for name, score in result.policies.items()
     ]
     settings = [{"Policy": name, "What it does": score.settings} for name, score in result.policies.items()]
     reasons = [
-        {"Policy": name, "Reason": reason, "Decisions (%)": share}
+        {"Policy": name, "Reason": reason, Heading("Decisions (%)", "percent"): share}
         for name, score in result.policies.items()
         for reason, share in score.reasons_pct.items()
     ]
     tables = [
-        Table("use", "The share of the time on each link", pd.DataFrame(use), folded=True),
-        Table("settings", "Each policy's settings, as tuned", pd.DataFrame(settings), folded=True),
-        Table("reasons", "The reasons that decisions gave", pd.DataFrame(reasons), folded=True),
+        Table.of("use", "The share of the time on each link", use, folded=True),
+        Table.of("settings", "Each policy's settings, as tuned", settings, folded=True),
+        Table.of("reasons", "The reasons that decisions gave", reasons, folded=True),
     ]
     return Section("What the policies did", [table for table in tables if len(table.frame)])
 

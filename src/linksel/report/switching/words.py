@@ -1,19 +1,14 @@
 """A replay's conclusion in plain words, for the terminal and the report."""
 
-from typing import TYPE_CHECKING
 
 from linksel._core import YEAR_MIN
-from linksel._display import rate_in_words, span_in_words, time_in_words
-from linksel.planning import caveats, doubts_in_words
-from linksel.switching.candidates import GIVEN, TARGET_RATIO
-
-if TYPE_CHECKING:
-    from linksel.switching.results import Interval, Replay, Score
+from linksel._display import Note, caveats, doubts_in_words, rate_in_words, span_in_words, time_in_words
+from linksel.switching import GIVEN, TARGET_RATIO, Interval, Replay, Score
 
 PLAIN_RULE = "highest-capacity"
 
 
-def answer(result: "Replay") -> list[str]:
+def answer(result: Replay) -> list[str]:
     """Paragraphs; the first says what to do."""
     headline = caveats(result.synthetic, result.assumed) + _advice(result) + doubts_in_words(result.doubts)
     if not result.capacity_ceiling_bps:
@@ -28,7 +23,7 @@ def answer(result: "Replay") -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def _advice(result: "Replay") -> str:
+def _advice(result: Replay) -> str:
     hop = "On this log" if result.basis == "log" else f"At {result.distance_m:,.0f} m"
     if not result.capacity_ceiling_bps:
         return f"{hop} no link ever works, so no policy helps. Check the equipment, or shorten the hop."
@@ -50,13 +45,13 @@ def _advice(result: "Replay") -> str:
     return text
 
 
-def _given(result: "Replay") -> str:
+def _given(result: Replay) -> str:
     if GIVEN not in result.policies or result.recommended == GIVEN:
         return ""
     return f"With the thresholds as given, the hop {_performance(result, result.policies[GIVEN])}."
 
 
-def _performance(result: "Replay", score: "Score") -> str:
+def _performance(result: Replay, score: Score) -> str:
     switches = "never switches"
     if score.switches:
         count = f"{score.switches_per_day:,.0f}" if score.switches_per_day >= 10 else f"{score.switches_per_day:.2g}"
@@ -64,7 +59,7 @@ def _performance(result: "Replay", score: "Score") -> str:
     return f"is {_down(result, score)}, carries {rate_in_words(score.mean_capacity_bps)} on average, and {switches}"
 
 
-def _down(result: "Replay", score: "Score") -> str:
+def _down(result: Replay, score: Score) -> str:
     if not score.outage_pct:
         return "never down"
     yearly = result.spans_a_season
@@ -73,7 +68,7 @@ def _down(result: "Replay", score: "Score") -> str:
     return f"down {score.outage_pct:.3g}% of the time ({time_in_words(minutes)} {span})"
 
 
-def _learning(result: "Replay") -> str:
+def _learning(result: Replay) -> str:
     if (found := result.comparison) is None:
         return ""
     if found.avoidable_outage_ratio is None or found.throughput_ratio is None:
@@ -91,11 +86,11 @@ def _learning(result: "Replay") -> str:
     return f"Learning meets {target}. {figures} Without it, {result.policies[found.rule].settings}."
 
 
-def _between(interval: "Interval", digits: int) -> str:
+def _between(interval: Interval, digits: int) -> str:
     return f" (95%: {interval[0]:.{digits}f} to {interval[1]:.{digits}f})" if interval else ""
 
 
-def _alternatives(result: "Replay") -> str:
+def _alternatives(result: Replay) -> str:
     sentences = []
     if PLAIN_RULE in result.policies and result.recommended != PLAIN_RULE:
         sentences.append(f"The plain {PLAIN_RULE} rule {_performance(result, result.policies[PLAIN_RULE])}.")
@@ -107,7 +102,7 @@ def _alternatives(result: "Replay") -> str:
     return " ".join(sentences)
 
 
-def _basis(result: "Replay") -> str:
+def _basis(result: Replay) -> str:
     text = f"Scores cover {span_in_words(result.hours)}, from {result.start:%d %B %Y} to {result.end:%d %B %Y}"
     if result.training_hours:
         text += f"; the {span_in_words(result.training_hours)} before that served only for tuning. "
@@ -115,7 +110,8 @@ def _basis(result: "Replay") -> str:
         text += "; nothing was tuned on this record. "
     if result.bound.outage_interval_pct is None:
         text += "That is too short for intervals. "
-    return text + (
-        f"Policies are ranked as if a second of outage cost {result.outage_weight:g} seconds of traffic at the top "
-        f"rate. Change that with `outage_weight`. The device is simulated, and decides every {result.step_s:g} s."
+    text += (
+        f"Policies are ranked as if a second of outage cost {result.outage_weight:g} seconds of traffic at the top rate."
     )
+    device = f"The device is simulated, and decides every {result.step_s:g} s."
+    return Note.joined([Note(text, "Change that with `outage_weight`."), device])

@@ -4,6 +4,9 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from linksel._display import Format, Table
+from linksel.study import TableExhibit
+
 _SHARES = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro-F1",
@@ -46,13 +49,14 @@ _WORDS = {
     "ours": "linksel",
     "true": "True class",
 }
+_P_VALUES = ("corrected_p", "holm_p", "paired_t_p", "wilcoxon_p")
 _UNITS = {"_pct": "%", "_ms": "ms", "_m": "m", "_mb": "MB", "_db_km": "dB/km", "_per_km": "per km"}
 _ACRONYMS = {"lasso": "LASSO", "vif": "VIF", "pca": "PCA", "kernel-pca": "kernel PCA", "umap": "UMAP", "rytov": "Rytov"}
 
 
 def heading(column: str, own_names: Collection[str] = ()) -> str:
     """The words for a column. The names of the user's classes and features stay as they are."""
-    if column in own_names or column.startswith("as "):
+    if column in own_names:
         return column
     if column in _SHARES:
         return f"{_SHARES[column]} (%)"
@@ -67,18 +71,21 @@ def is_share(column: object) -> bool:
     return column in _SHARES
 
 
-def readable(frame: pd.DataFrame, own_names: Collection[str] = ()) -> pd.DataFrame:
+def readable(table: TableExhibit) -> Table:
     """The table with each column under its heading, and in that heading's unit."""
-    columns = []
-    for name, cells in frame.reset_index(drop=True).items():
-        is_number = cells.dtype.kind == "f" and name not in own_names
+    columns, formats = [], dict[str, Format]()
+    for column, cells in table.frame.reset_index(drop=True).items():
+        name = str(column)
+        label, is_number = heading(name, table.own_names), cells.dtype.kind == "f" and name not in table.own_names
         # Beside a published figure, a difference has that figure's unit.
-        if is_number and name in _POINTS and "published" not in frame:
-            columns.append((100 * cells).rename(f"{_POINTS[str(name)]} (points)"))
-        else:
-            columns.append(
-                ((100 * cells).round(10) if is_number and is_share(name) else cells).rename(
-                    heading(str(name), own_names)
-                )
-            )
-    return pd.concat(columns, axis=1)
+        if is_number and name in _POINTS and "published" not in table.frame:
+            label, cells = f"{_POINTS[name]} (points)", 100 * cells
+            formats[label] = "percent"
+        elif is_number and is_share(name):
+            formats[label], cells = "percent", (100 * cells).round(10)
+        elif is_number and name.endswith("_pct"):
+            formats[label] = "percent"
+        elif is_number and name in _P_VALUES:
+            formats[label] = "p-value"
+        columns.append(cells.rename(label))
+    return Table(table.name, table.caption, pd.concat(columns, axis=1), table.folded, table.frame, formats)
