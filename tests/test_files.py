@@ -8,7 +8,7 @@ import pytest
 
 from linksel import InputError
 from linksel._core.files import read_settings, write_files
-from linksel._display.words import format_cell
+from linksel._display.words import format_availability
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
@@ -45,7 +45,7 @@ def test_bad_settings_files(tmp_path, content, message):
 
 
 def test_an_availability_is_never_rounded_up_to_100():
-    assert format_cell(99.99971, "availability_pct").startswith("99.99971")
+    assert format_availability(99.99971).startswith("99.99971")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has unnamed files")

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from linksel import InputError, run_study, write_report
-from linksel._display import Chart, Document, Section, Table
+from linksel._display import Chart, Document, Heading, Section, Table
 from linksel.report.folder import write_folder
 from linksel.report.latex import latex_table
 from linksel.report.study.charts import draw
@@ -100,19 +100,19 @@ def test_the_result_shows_its_main_table_and_figure(result, out):
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "texts"),
+    ("kind", "values", "texts"),
     [
-        ("Accuracy (%)", [97.5, 8.126, 100], ["97.50", "8.13", "100.00"]),
-        ("Accuracy (%)", [99.9987, 99.5, 100 - 1e-9], ["99.99870", "99.50000", ">99.99999"]),
-        ("Outage (%)", [0, 1e-9, 12.0], ["0.00000", "<0.00001", "12.00000"]),
-        ("Holm's p", [1e-12, 0.04321, 1], ["<0.001", "0.043", "1.000"]),
-        ("Margin (dB)", [12.345, -3.0, np.nan], ["12.3", "−3.0", "–"]),
-        ("Hop (m)", [1500.0, 20_000.0], ["1,500", "20,000"]),
-        ("Cn2", [1e-14, 2.5e-13], ["1.00e-14", "2.50e-13"]),
+        ("percent", [97.5, 8.126, 100], ["97.50", "8.13", "100.00"]),
+        ("percent", [99.9987, 99.5, 100 - 1e-9], ["99.99870", "99.50000", ">99.99999"]),
+        ("percent", [0, 1e-9, 12.0], ["0.00000", "<0.00001", "12.00000"]),
+        ("p-value", [1e-12, 0.04321, 1], ["<0.001", "0.043", "1.000"]),
+        ("number", [12.345, -3.0, np.nan], ["12.3", "−3.0", "–"]),
+        ("number", [1500.0, 20_000.0], ["1,500", "20,000"]),
+        ("number", [1e-14, 2.5e-13], ["1.00e-14", "2.50e-13"]),
     ],
 )
-def test_a_column_has_one_number_of_decimals(name, values, texts):
-    assert [row[0] for row in Table("", "", pd.DataFrame({name: values})).text_rows()] == texts
+def test_a_column_has_one_number_of_decimals(kind, values, texts):
+    assert [row[0] for row in Table.of("", "", {Heading("Any", kind): values}).text_rows()] == texts
 
 
 def test_an_input_is_never_overwritten(result, out):
@@ -135,5 +135,5 @@ def test_figures_show_every_name_in_any_script(tmp_path):
 
 
 def test_an_availability_is_never_rounded_up_to_its_target():
-    frame = pd.DataFrame({"Availability (%)": [99.98996, 99.99871, 99.99999, 100.0]})
-    assert [row[0] for row in Table("", "", frame).text_rows()] == ["99.989", "99.9987", "> 99.9999", "100"]
+    columns = {Heading("Any", "availability"): [99.98996, 99.99871, 99.99999, 100.0]}
+    assert [row[0] for row in Table.of("", "", columns).text_rows()] == ["99.989", "99.9987", "> 99.9999", "100"]

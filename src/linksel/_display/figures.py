@@ -52,7 +52,10 @@ def style() -> Iterator[None]:
     from matplotlib.rcsetup import cycler
 
     families = ["DejaVu Sans", *sorted(WIDE_FONTS.intersection(get_font_names())), "sans-serif"]
-    with rc_context(RC | {"font.family": families, "axes.prop_cycle": cycler(color=PALETTE)}), warnings.catch_warnings():
+    with (
+        rc_context(RC | {"font.family": families, "axes.prop_cycle": cycler(color=PALETTE)}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG keeps the text, and a browser finds a font
         yield
 

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.log_options import LogOptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, flagged_answer, print_result
 from linksel.cli.weather_options import WeatherOptions
 
 
@@ -59,12 +59,7 @@ def check(
     )
     report = write_report(result, out, inputs=[*logs, *(weather or []), equipment]) if out else None
     calibrated_file = out and out / "calibrated.toml"
-    if json:
-        print_json(result.summary() | {"answer": result.answer(), "report": report, "calibrated_file": calibrated_file})
-        return
-    say(*result.answer(), between="\n\n")
-    print_frame(result.to_frame())
-    wrote = (
+    closing = (
         f"Wrote {report} and {calibrated_file}" if out else "Add --out DIR for the report and the calibrated equipment."
     )
-    say(*result.notes, wrote)
+    print_result(result, json, closing, answer=flagged_answer(result), report=report, calibrated_file=calibrated_file)

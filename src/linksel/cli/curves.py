@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, print_result
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
 
@@ -112,12 +112,9 @@ def curves(
         **given,
     )
     report = write_report(result, out, inputs=[*files, equipment])
-    if json:
-        print_json(result.summary() | {"files": written_files(out), "report": report})
-        return
-    say(result.headline())
-    print_frame(result.to_frame())
-    say(*result.notes, f"Wrote {report}, with figures/ and tables/ beside it")
+    print_result(
+        result, json, f"Wrote {report}, with figures/ and tables/ beside it", files=written_files(out), report=report
+    )
 
 
 def _axis(text: str | None, name: str, points: int) -> list[float] | None:

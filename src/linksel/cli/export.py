@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from linksel.cli.output import JsonFlag, print_frame, print_json
+from linksel.cli.output import JsonFlag, print_result
 
 
 def export(
@@ -37,9 +37,4 @@ def export(
     from linksel.deploy import export_model
 
     done = export_model(model, to, out, precision=precision, core=core, max_differing_pct=max_differing_pct)
-    if json:
-        print_json(vars(done))
-        return
-    print(done.headline())
-    print_frame(done.to_frame())
-    print(done.method)
+    print_result(done, json)

@@ -6,10 +6,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, flagged_answer, print_result
 from linksel.cli.weather_options import WeatherOptions
-
-SHOWN_HOPS = 20
 
 
 def network(
@@ -48,11 +46,5 @@ def network(
     assume = (assumptions or Assumptions()).stated()
     result = plan_network(hops, record, rate_mbps=rate_mbps, target_pct=target_pct, assume=assume)
     report = write_report(result, out, inputs=[*result.files, *(weather or [])]) if out else None
-    if json:
-        print_json(result.summary() | {"answer": [result.headline()], "report": report})
-        return
-    say(result.headline())
-    print_frame(result.to_frame().head(SHOWN_HOPS))
-    say(
-        *result.notes, f"Wrote {report}" if report else "Add --out DIR for every hop, as a report, a table and GeoJSON."
-    )
+    closing = f"Wrote {report}" if report else "Add --out DIR for every hop, as a report, a table and GeoJSON."
+    print_result(result, json, closing, answer=flagged_answer(result), report=report)

@@ -3,13 +3,35 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from linksel._display import format_cell, strict_json, with_flags
 
+if TYPE_CHECKING:
+    from linksel.results import Result
+
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON object and nothing else.")]
+
+
+def print_result(result: "Result", json: bool, closing: str = "", **further: Any) -> None:
+    """Print the answer, the tables, the notes and the `closing` words; or, as JSON, the summary with `further` keys."""
+    view = result.view
+    if json:
+        print_json(view.summary() | further)
+        return
+    say(*view.answer(), between="\n\n")
+    for table in view.terminal_tables():
+        _print(list(map(str, table.frame)), table.text_rows(), [kind.kind not in "fiu" for kind in table.frame.dtypes])
+    say(*view.notes())
+    if closing:
+        print(closing)
+
+
+def flagged_answer(result: "Result") -> list[str]:
+    """The answer for JSON, as the terminal words it."""
+    return list(map(with_flags, result.answer()))
 
 
 def print_json(summary: Mapping[str, Any]) -> None:
@@ -22,25 +44,19 @@ def say(*paragraphs: str, between: str = "\n") -> None:
         print(between.join(map(with_flags, filter(None, paragraphs))))
 
 
-def print_frame(frame: Any, title: str | None = None) -> None:
-    from linksel._display import text_rows
-
-    _print(list(map(str, frame.columns)), text_rows(frame), [kind.kind not in "fiu" for kind in frame.dtypes], title)
-
-
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     rows = list(rows)
-    texts = [[format_cell(cell, name) for cell, name in zip(row, columns, strict=True)] for row in rows]
-    _print(columns, texts, [all(isinstance(row[at], str) for row in rows) for at in range(len(columns))], title)
+    texts = [[format_cell(cell) for cell in row] for row in rows]
+    _print(columns, texts, [all(isinstance(row[at], str) for row in rows) for at in range(len(columns))])
 
 
-def _print(columns: Sequence[str], rows: list[list[str]], are_words: list[bool], title: str | None) -> None:
+def _print(columns: Sequence[str], rows: list[list[str]], are_words: list[bool]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(title=Text(title) if title else None, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for name, is_words in zip(columns, are_words, strict=True):
         table.add_column(Text(name), justify="left" if is_words else "right", overflow="fold")
     for row in rows:

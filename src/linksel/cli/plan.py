@@ -7,9 +7,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from linksel._display import with_flags
 from linksel.cli.assumptions import Assumptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, flagged_answer, print_result
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
 
@@ -61,7 +60,6 @@ def plan(
         A folder for the report.
     """
     from linksel import planning
-    from linksel.planning import tables
     from linksel.report import require_replaceable, write_report
     from linksel.site import as_site
 
@@ -85,15 +83,8 @@ def plan(
         peaks=peaks,
     )
     report = write_report(result, out, inputs=[*files, equipment]) if out else None
-    if json:
-        print_json(result.summary() | {"answer": list(map(with_flags, planning.answer(result))), "report": report})
-        return
-    say(*planning.answer(result), between="\n\n")
-    if len(result.levels) > 1:
-        print_frame(tables.levels(result))
-    print_frame(result.to_frame())
-    print_frame(tables.modes(result))
-    say(*result.notes, f"Wrote {report}" if report else "Add --out DIR for the full report.")
+    closing = f"Wrote {report}" if report else "Add --out DIR for the full report."
+    print_result(result, json, closing, answer=flagged_answer(result), report=report)
 
 
 def _level(text: str) -> tuple[float, float]:

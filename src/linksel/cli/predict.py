@@ -6,7 +6,7 @@ from typing import Any
 
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.log_options import LogOptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, print_result
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
 
@@ -52,12 +52,7 @@ def predict(
         raise InputError(f"{model} was not trained on a log, so `cml` and `sublink` do not apply")
     assume = (assumptions or Assumptions()).stated()
     done = predict_file(selector, table, out, constants=constants, assume=assume, read_record=read_record)
-    if json:
-        print_json({**vars(done), "out": out})
-        return
-    print_frame(done.to_frame())
-    say(*done.notes)
-    print(f"Wrote {done.rows:,} rows to {out}")
+    print_result(done, json, f"Wrote {done.rows:,} rows to {out}", out=out)
 
 
 def _is_table_of(inputs: Sequence[str], path: Path) -> bool:

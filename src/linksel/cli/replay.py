@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 from cyclopts import Parameter
 
-from linksel._display import with_flags
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.log_options import LogOptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, progress_bar, say
+from linksel.cli.output import JsonFlag, flagged_answer, print_result, progress_bar
 from linksel.cli.thresholds import Thresholds
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
@@ -113,12 +112,7 @@ def replay(
         switching.export_hysteresis(hysteresis, header, precision=precision)
     inputs = [*files, *(log or []), equipment, device, *(policy or [])]
     report = write_report(result, out, inputs=inputs) if out else None
-    answer = switching.answer(result)
-    if json:
-        print_json(result.summary() | {"answer": list(map(with_flags, answer)), "report": report, "header": header})
-        return
-    say(*answer, between="\n\n")
-    print_frame(result.to_frame())
-    say(*result.notes, f"Wrote {report}" if report else "Add --out DIR for the full report.")
+    closing = f"Wrote {report}" if report else "Add --out DIR for the full report."
     if header:
-        print(f"Wrote {header}, with the policy {result.hysteresis}")
+        closing += f"\nWrote {header}, with the policy {result.hysteresis}"
+    print_result(result, json, closing, answer=flagged_answer(result), report=report, header=header)

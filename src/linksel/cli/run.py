@@ -1,14 +1,12 @@
 """linksel run"""
 
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from linksel._display import with_flags
 from linksel.cli.data_options import DataOptions, FitOptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, progress_bar, say
+from linksel.cli.output import JsonFlag, print_result, progress_bar
 
 FITS_FILE = "fits.sqlite"
 
@@ -75,13 +73,4 @@ def run(
     with progress_bar("Fitting") as progress:
         result = run_study(study, **source.arguments(), features=features, models=model, progress=progress, **how)  # type: ignore[arg-type]
     page = write_report(result, out, inputs=[*result.inputs, *source.files()], jobs=1 if scheduler else jobs)
-    if json:
-        print_json(result.summary() | {"report": page})
-        return
-    say(
-        *(textwrap.fill(with_flags(paragraph), 100, break_on_hyphens=False) for paragraph in result.answer),
-        between="\n\n",
-    )
-    if (comparison := result.main_comparison) is not None:
-        print_frame(result.to_frame(), comparison.title)
-    print(f"The report is {page}")
+    print_result(result, json, f"The report is {page}", report=page)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from linksel.cli.data_options import DataOptions, FitOptions
 from linksel.cli.log_options import LogOptions
-from linksel.cli.output import JsonFlag, print_frame, print_json, progress_bar, say
+from linksel.cli.output import JsonFlag, print_result, progress_bar
 
 
 def train(
@@ -67,12 +67,4 @@ def train(
             **source.arguments(), **choices, max_flash_kb=max_flash_kb, core=core, seed=seed, progress=progress
         )
     trained.save(out)
-    about = trained.about
-    if json:
-        print_json(
-            {**about, "inputs": trained.inputs, "labels": trained.labels, "safe_label": trained.safe_label, "out": out}
-        )
-        return
-    say(*about["notes"], trained.headline())
-    print_frame(trained.to_frame())
-    print(f"Wrote {out}")
+    print_result(trained, json, f"Wrote {out}", out=out)

@@ -1,8 +1,7 @@
-from dataclasses import asdict
 from pathlib import Path
 
 from linksel._core import refuse_overwriting
-from linksel.cli.output import JsonFlag, print_frame, print_json, say
+from linksel.cli.output import JsonFlag, print_result
 from linksel.cli.weather_options import WeatherOptions
 
 
@@ -23,9 +22,4 @@ def weather(
     summary = audit(record)
     if out:
         write_weather(record, out)
-    if json:
-        print_json(asdict(summary))
-        return
-    say(summary.headline())
-    print_frame(summary.to_frame())
-    say(*summary.notes)
+    print_result(summary, json)

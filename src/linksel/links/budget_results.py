@@ -84,10 +84,6 @@ class Budget(Result):
         """One field of `LinkBudget` as an array of (rows, links)."""
         return np.stack([np.atleast_1d(getattr(link, quantity)) for link in self.links.values()], axis=-1)
 
-
-
-
-
     def items(self) -> list[list[Any]]:
         """For one weather, the rows of the itemised table: a heading, then a figure for each link."""
         return cast("Any", self.view).rows()

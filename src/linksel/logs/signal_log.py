@@ -117,9 +117,6 @@ class SignalLog(Result):
         is_known = ~np.logical_and.reduce([np.isnan(values) for values in snr_db.values()])
         return Trace(equipment, start_s, duration_s, duration_s, snr_db).take(is_known)
 
-
-
-
     def _is_signal_lost(self, is_blank: np.ndarray, is_deep: np.ndarray, is_polled: np.ndarray) -> np.ndarray:
         """A run of blanks beside a deep fade, if it is short, or the logger was alive, or both its ends are deep."""
         first, end = np.flatnonzero(np.diff(is_blank, prepend=False, append=False)).reshape(-1, 2).T

@@ -73,11 +73,3 @@ class Check(Result):
     """The SNRs as they were received."""
 
     view_name = "linksel.report.monitoring:CheckView"
-
-
-
-
-
-
-
-

@@ -45,9 +45,6 @@ class NetworkPlan(Result):
         rank = -self.hops["verdict"].map(VERDICTS.index)
         return self.hops.iloc[np.lexsort([self.hops["spare_db"].fillna(-np.inf), rank])]
 
-
-
-
     def to_geojson(self) -> dict[str, Any]:
         """A line for each hop, with its figures as properties."""
         ends = self.hops[list(ENDS)].to_numpy(copy=True).reshape(-1, 2, 2)
@@ -59,4 +56,3 @@ class NetworkPlan(Result):
             for line, properties in zip(lines, figures.where(figures.notna(), None).to_dict("records"), strict=True)
         ]
         return {"type": "FeatureCollection", "features": features}
-

@@ -262,7 +262,3 @@ class Plan(Result, LinkSets):
     @property
     def longest_searched_m(self) -> float:
         return float(self.views.distances_m[-1])
-
-
-
-

@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 
 
 TITLES = {"outage": "Outage probability", "ber": "Bit error rate", "capacity": "Ergodic capacity"}
-METRICS = {"outage": Heading(TITLES["outage"], "probability"), "ber": Heading(TITLES["ber"], "probability"), "capacity": Heading("Ergodic capacity (bit/s/Hz)")}
+METRICS = {
+    "outage": Heading(TITLES["outage"], "probability"),
+    "ber": Heading(TITLES["ber"], "probability"),
+    "capacity": Heading("Ergodic capacity (bit/s/Hz)"),
+}
 AXES = {"snr": ("snr_db", "Mean SNR in clear air (dB)"), "distance": ("distance_m", "Distance (m)")}
 COLUMNS = {"outage": "outage_probability", "ber": "bit_error_rate", "capacity": "capacity_bps_hz"}
 LOWEST_SHOWN = 1e-9
@@ -93,7 +97,12 @@ class CurvesView(View[Curves]):
         return self.result.against_snr if against == "snr" else self.result.against_distance
 
     def table(self) -> Table:
-        headings = {"weather": "Weather", "link": "Link", "mean_snr_db": "Mean SNR (dB)", "threshold_db": "Threshold (dB)"}
+        headings = {
+            "weather": "Weather",
+            "link": "Link",
+            "mean_snr_db": "Mean SNR (dB)",
+            "threshold_db": "Threshold (dB)",
+        }
         headings |= {COLUMNS[metric]: heading for metric, heading in METRICS.items()}
         columns = {heading: self.result.at_distance[name] for name, heading in headings.items()}
         return Table.of("at-distance", f"Each link at {self.result.distance_m:,.0f} m.", columns)
@@ -102,7 +111,9 @@ class CurvesView(View[Curves]):
         """One figure's numbers: its axis, then a column for each link in each weather."""
         points, (axis, label), title = self._points(metric, against), AXES[against], METRICS[metric]
         groups = points.set_index(axis).groupby(["weather", "link"], sort=False)[COLUMNS[metric]]
-        columns: dict[str, Any] = {Heading(f"{title}: {link}, {own}", title.cells): values for (own, link), values in groups}
+        columns: dict[str, Any] = {
+            Heading(f"{title}: {link}, {own}", title.cells): values for (own, link), values in groups
+        }
         table = Table.of(f"{metric}-{against}", f"{_title(metric, against)}, as a table.", columns, folded=True)
         return replace(table, frame=table.frame.reset_index(names=label))
 
@@ -140,7 +151,9 @@ class CurvesView(View[Curves]):
     def _assumptions(self) -> list[Table]:
         result = self.result
         weathers = pd.DataFrame(result.weathers).T[list(SENSED)].rename(columns=lambda name: QUANTITY[name].heading)
-        laws = result.at_distance.dropna(subset="law")[["weather", "link", "detection", "law"]].rename(columns=str.title)
+        laws = result.at_distance.dropna(subset="law")[["weather", "link", "detection", "law"]].rename(
+            columns=str.title
+        )
         tables = [
             Table("weathers", "Each weather.", weathers.reset_index(names="Weather")),
             Table("laws", "Each link's fading law at the hop's length.", laws, folded=True),

@@ -36,7 +36,11 @@ class ModelView(View[Model]):
         model = self.result
         about = model.about
         labels = ", ".join(map(str, model.labels[:MAX_LISTED])) + ", ..." * (len(model.labels) > MAX_LISTED)
-        name = f"{about['model']} on the {about['features']} features" if {"model", "features"} <= about.keys() else "model"
+        name = (
+            f"{about['model']} on the {about['features']} features"
+            if {"model", "features"} <= about.keys()
+            else "model"
+        )
         inputs = f"{len(model.inputs):,} input{'s' * (len(model.inputs) > 1)}"
         sentences = [f"This {name} chooses among {labels} from {inputs}."]
         if model.safe_label is not None:
@@ -56,7 +60,11 @@ class ModelView(View[Model]):
             if isinstance(model.about.get(key), float)
         ]
         if scores:
-            return Table.of("table", "", [{"Held-out score": name, Heading("Value (%)", "percent"): value} for name, value in scores])
+            return Table.of(
+                "table",
+                "",
+                [{"Held-out score": name, Heading("Value (%)", "percent"): value} for name, value in scores],
+            )
         ranges = [(_heading(name), *ends) for name, ends in model.ranges.items()]
         return Table("table", "", pd.DataFrame(ranges, columns=["Input", "Lowest accepted", "Highest accepted"]))
 
@@ -82,10 +90,17 @@ class ModelView(View[Model]):
 
 class PredictionsView(View[Predictions]):
     def headline(self) -> str:
-        return f"The model decided {self.result.reasons.get('model', 0):,} of {self.result.rows:,} rows with every input in range."
+        decided = self.result.reasons.get("model", 0)
+        return f"The model decided {decided:,} of {self.result.rows:,} rows with every input in range."
 
     def table(self) -> Table:
-        return Table("table", "", pd.DataFrame([(str(label), rows) for label, rows in self.result.labels.items()], columns=["Predicted", "Rows"]))
+        return Table(
+            "table",
+            "",
+            pd.DataFrame(
+                [(str(label), rows) for label, rows in self.result.labels.items()], columns=["Predicted", "Rows"]
+            ),
+        )
 
     def draw(self, axes: "Axes") -> None:
         result = self.result
@@ -103,7 +118,11 @@ class ExportView(View[Export]):
 
     def table(self) -> Table:
         result = self.result
-        sizes = {"Flash": result.flash_bytes, "Flash for the label alone": result.label_flash_bytes, "RAM": result.ram_bytes}
+        sizes = {
+            "Flash": result.flash_bytes,
+            "Flash for the label alone": result.label_flash_bytes,
+            "RAM": result.ram_bytes,
+        }
         return Table("table", "", pd.DataFrame(sizes.items(), columns=["Memory", "Size (bytes)"]))
 
     def draw(self, axes: "Axes") -> None:

@@ -20,12 +20,7 @@ from linksel.report.ledger import replace_report
 from linksel.tables import csv_bytes
 
 
-def write_folder(
-    document: Document,
-    out: Path,
-    inputs: Iterable[PathLike | None],
-    jobs: int = 1
-) -> Path:
+def write_folder(document: Document, out: Path, inputs: Iterable[PathLike | None], jobs: int = 1) -> Path:
     files = dict(document.attachments)
     images: dict[int, str] = {}
     blocks = [block for section in document.sections for block in section.blocks]
@@ -54,7 +49,10 @@ def write_folder(
     page = environment.get_template("report.html").render(
         document=document, image=lambda chart: images[id(chart)], is_number=is_numeric_dtype, version=__version__
     )
-    files |= {"report.html": page.encode(), "results.json": strict_json({"linksel": __version__, **document.results}).encode()}
+    files |= {
+        "report.html": page.encode(),
+        "results.json": strict_json({"linksel": __version__, **document.results}).encode(),
+    }
     refuse_overwriting([out / name for name in files], inputs)
     replace_report(out, files)
     return out / "report.html"

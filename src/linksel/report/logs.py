@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-
-
 class LogView(View[SignalLog]):
     def headline(self) -> str:
         result = self.result
@@ -41,5 +39,3 @@ class LogView(View[SignalLog]):
         axes.set_ylabel(" or ".join({"SNR (dB)" if own.is_snr else "Level (dBm)": 0 for own in result.levels.values()}))
         legend_above(axes, lines, result.levels)
         time_axis(axes)
-
-

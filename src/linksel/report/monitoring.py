@@ -52,10 +52,6 @@ FADE_HEADINGS: dict[Any, str] = {
 }
 
 
-
-
-
-
 class CheckView(View[Check]):
     def headline(self) -> str:
         return " ".join(_level_in_words(name, link) for name, link in self.result.links.items())
@@ -66,9 +62,8 @@ class CheckView(View[Check]):
         rate = rate_in_words(1e6 * result.hop.equipment.min_rate_mbps)
         paragraphs = [self.headline(), *(self._availability_in_words(name, rate) for name in result.links)]
         if len(result.links) > 1 and result.availability_pct is not None:
-            paragraphs.append(
-                f"Together the links carried at least {rate} for {percent_in_words(result.availability_pct)} of the time."
-            )
+            share = percent_in_words(result.availability_pct)
+            paragraphs.append(f"Together the links carried at least {rate} for {share} of the time.")
         if result.hours < 360 * 24:
             paragraphs.append(
                 f"The log covers {span_in_words(result.hours)}, so these are not yearly figures. For those, plan with "
@@ -86,7 +81,9 @@ class CheckView(View[Check]):
                 "Shortfall (dB)": round(link.clear_air_gap_db, 1),
                 "Drift (dB)": np.nan if link.drift_db is None else round(link.drift_db, 1),
                 Heading("Availability (%)", "availability"): link.availability_pct,
-                Heading("Predicted (%)", "availability"): np.nan if link.predicted_availability_pct is None else link.predicted_availability_pct,
+                Heading("Predicted (%)", "availability"): np.nan
+                if link.predicted_availability_pct is None
+                else link.predicted_availability_pct,
                 "Outages": int((self.result.outages["link"] == name).sum()),
                 "Lost polls (min)": round(link.lost_poll_min),
             }
@@ -161,11 +158,13 @@ class CheckView(View[Check]):
             ),
             Table.of("modulations", "The time for which each link could carry each modulation.", modes),
         ]
-        fades = pd.concat({name: link.fades for name, link in result.links.items()}, names=["Link"]).reset_index(0).reset_index(drop=True)
+        fades = (
+            pd.concat({name: link.fades for name, link in result.links.items()}, names=["Link"])
+            .reset_index(0)
+            .reset_index(drop=True)
+        )
         by_heading = {FADE_HEADINGS.get(name, name): fades[name] for name in fades}
-        depths: list[Table | Chart] = [
-            Table.of("fades", "Fade depths and durations", by_heading, folded=True)
-        ]
+        depths: list[Table | Chart] = [Table.of("fades", "Fade depths and durations", by_heading, folded=True)]
         if fades["measured_pct"].any():
             caption = "The time below each depth of fade." + " Dashed lines are predicted from the weather." * (
                 "predicted_pct" in fades
@@ -182,11 +181,17 @@ class CheckView(View[Check]):
             f"The file {CALIBRATED} is the equipment with each link's losses set to give its measured clear-air level.",
             Note.joined(result.notes),
         ]
-        origin = f"# Calibrated for one hop of {result.hop.distance_m:,.0f} m, on its log up to {result.end:%Y-%m-%d}.\n"
+        origin = (
+            f"# Calibrated for one hop of {result.hop.distance_m:,.0f} m, on its log up to {result.end:%Y-%m-%d}.\n"
+        )
         return Document(
             f"Check of a hop of {result.hop.distance_m:,.0f} m",
             self.answer(),
-            [Section("Levels and availability", levels), Section("Fades", depths), Section("What this rests on", basis)],
+            [
+                Section("Levels and availability", levels),
+                Section("Fades", depths),
+                Section("What this rests on", basis),
+            ],
             self.summary(),
             attachments={CALIBRATED: (origin + result.calibrated.to_toml()).encode()},
         )

@@ -15,12 +15,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-
-
 class TraceView(View[Trace]):
     def headline(self) -> str:
         result = self.result
-        return f"{span_in_words(result.duration_s.sum() / 3600)} of {', '.join(result.snr_db)}, in {len(result):,} samples."
+        span = span_in_words(result.duration_s.sum() / 3600)
+        return f"{span} of {', '.join(result.snr_db)}, in {len(result):,} samples."
 
     def table(self) -> Table:
         """Each sample's time, weight and SNRs."""

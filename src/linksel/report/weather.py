@@ -55,7 +55,9 @@ class AuditView(View[Audit]):
     def table(self) -> Table:
         """A row for each figure that is known."""
         rows = [(heading, getattr(self.result, name)) for name, heading in HEADINGS.items()]
-        rows += [(f"{QUANTITY[name].label} known (% of time)", share) for name, share in self.result.coverage_pct.items()]
+        rows += [
+            (f"{QUANTITY[name].label} known (% of time)", share) for name, share in self.result.coverage_pct.items()
+        ]
         shown = [(heading, _shown(value)) for heading, value in rows if value is not None]
         return Table("table", "", pd.DataFrame(shown, columns=["Item", "Value"]))
 

@@ -1,11 +1,11 @@
 from .conclusions.findings import Bars as Bars
 from .conclusions.findings import Dots as Dots
+from .conclusions.findings import Exhibit as Exhibit
 from .conclusions.findings import Front as Front
 from .conclusions.findings import Heatmap as Heatmap
 from .conclusions.findings import Lines as Lines
 from .conclusions.findings import Ranks as Ranks
 from .conclusions.findings import Scatter as Scatter
-from .conclusions.findings import Exhibit as Exhibit
 from .conclusions.findings import TableExhibit as TableExhibit
 from .engine import run_study as run_study
 from .execution.workers import on_this_machine as on_this_machine

@@ -79,7 +79,9 @@ class FlashBudget:
         note = f"As float32 C for the {self.core}, this model takes {amount} of the {self.max_kb:g} kB allowed."
         if count > 1:
             note += f" It scored best of {count} that fit, so its scores are slightly optimistic."
-        return Note(note if chosen.size.core else f"{note} {chosen.size.method}", 'Export it with `precision="float32"`.')
+        return Note(
+            note if chosen.size.core else f"{note} {chosen.size.method}", 'Export it with `precision="float32"`.'
+        )
 
     def _growing(self, trial: Trial, fit: Callable[[Trial], Model]) -> Iterator[Candidate]:
         earlier = None

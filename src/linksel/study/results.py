@@ -51,10 +51,6 @@ class ExperimentResult(Result):
         return self.finding.tables
 
 
-
-
-
-
 @dataclass(frozen=True, repr=False)
 class StudyResult(Result):
     """The outcome of `run_study`. Its table and its figure are those of the main comparison."""
@@ -83,10 +79,6 @@ class StudyResult(Result):
         names = (each.key for each in self.study.experiments if each.kind == "comparison")
         return next((self.experiments[name] for name in names if name in self.experiments), None)
 
-
-
-
-
     def record(self) -> dict[str, Any]:
         """The summary, with every table and all that is needed to run the study again."""
         experiments = {
@@ -100,7 +92,6 @@ class StudyResult(Result):
             "versions": versions(),
             "experiments": experiments,
         }
-
 
     def score_rows(self) -> list[dict[str, Any]]:
         return [{"experiment": name, **row} for name, result in self.experiments.items() for row in result.scores]

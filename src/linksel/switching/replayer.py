@@ -158,7 +158,8 @@ def _scored(
     notes += [f"{name} was trained on these very dates, so its score is no fair test." for name in seen]
     foreign = [name for name, policy in fitted.items() if has_other_equipment(policy, hop)]
     notes += [
-        Note(f"{name} was made for other equipment than this replay's.", "Choose that with `equipment`.") for name in foreign
+        Note(f"{name} was made for other equipment than this replay's.", "Choose that with `equipment`.")
+        for name in foreign
     ]
     if len(hop.links) == 1:
         notes.append(f"The equipment has only {hop.links[0]}, so there is no link to switch to.")

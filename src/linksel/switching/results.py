@@ -122,7 +122,3 @@ class Replay(Result):
         """The hysteresis for a C header or the service: the one whose thresholds were given, or else the cheapest."""
         names = [name for name in self.ranking if isinstance(self.fitted.get(name), Hysteresis)]
         return GIVEN if GIVEN in names else next(iter(names), None)
-
-
-
-

@@ -105,10 +105,6 @@ class Trace(Result):
         columns = _mapped(lambda *parts: np.concatenate(parts), *(piece._columns for piece in pieces))
         return Trace(pieces[0].equipment, fades=fades, **columns)
 
-
-
-
-
     @cached_property
     def precipitation_db(self) -> dict[str, Any]:
         """By link, the loss to rain, snow and wet antennas."""

@@ -56,9 +56,6 @@ class Audit(Result):
     view_name = "linksel.report.weather:AuditView"
 
 
-
-
-
 def audit(record: pd.DataFrame) -> Audit:
     """Summarise a record, with what was assumed or left out in reading it.
 
@@ -120,8 +117,6 @@ def audit(record: pd.DataFrame) -> Audit:
         visibility_at_ceiling_pct=at_ceiling,
         notes=tuple(notes),
     )
-
-
 
 
 def _percent(part: np.ndarray, whole: np.ndarray | bool, hours: FloatArray) -> float | None:

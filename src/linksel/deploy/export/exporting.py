@@ -51,9 +51,6 @@ class Export(Result):
     view_name = "linksel.report.deploy:ExportView"
 
 
-
-
-
 @np.errstate(all="ignore")  # whatever another library has set; the sample rows are extreme on purpose
 def export_model(
     model: Model | PathLike,

@@ -132,9 +132,6 @@ class Model(Result):
             return {}
         return {self.inputs[at]: fill for at, fill in zip(guard.columns, guard.fills.tolist(), strict=True)}
 
-
-
-
     def predict(self, table: Any, /, **constants: float) -> Any:
         """The label of each row.
 

@@ -37,9 +37,6 @@ class Predictions(Result):
     view_name = "linksel.report.deploy:PredictionsView"
 
 
-
-
-
 def predict_file(
     model: Model,
     table: PathLike,

@@ -142,5 +142,3 @@ def floored_db(value_db: Any) -> float | None:
 
 def _frequency_ghz(link: RadioLink | OpticalLink) -> float:
     return link.frequency_ghz if isinstance(link, RadioLink) else propagation.SPEED_OF_LIGHT_M_S / link.wavelength_nm
-
-

@@ -1,6 +1,5 @@
 """A plan's conclusion in plain words, for the terminal and the report."""
 
-
 from linksel._display import (
     caveats,
     doubts_in_words,
@@ -29,10 +28,6 @@ def answer(plan: Plan) -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-
-
-
-
 def headline(plan: Plan) -> str:
     best, (first, *others) = plan.assessed[-1], plan.levels
     name = best.name if len(best.links) <= 4 else "the hop"
@@ -41,10 +36,6 @@ def headline(plan: Plan) -> str:
     text += _time_up(plan, best)
     text += "".join(f"At {rate_in_words(level.rate_mbps * 1e6)} it {_verdict(level)}. " for level in others)
     return (text + _reach(plan, best)).strip() + (doubts_in_words(plan.doubts) if first.verdict == "misses" else "")
-
-
-
-
 
 
 def _time_up(plan: Plan, best: Availability) -> str:

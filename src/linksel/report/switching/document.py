@@ -70,9 +70,7 @@ def _scores(result: Replay) -> Section:
             partial(charts.scores, result),
             (7, 0.9 + 0.26 * len(ranked)),
         ),
-        Table.of(
-            "scores", "Every policy, with its avoidable outage, energy and cost", every_score, folded=True
-        ),
+        Table.of("scores", "Every policy, with its avoidable outage, energy and cost", every_score, folded=True),
     ]
     if intervals:
         blocks.append(Table.of("intervals", "95% intervals of every score", intervals, folded=True))

@@ -1,6 +1,5 @@
 """A replay's conclusion in plain words, for the terminal and the report."""
 
-
 from linksel._core import YEAR_MIN
 from linksel._display import Note, caveats, doubts_in_words, rate_in_words, span_in_words, time_in_words
 from linksel.switching import GIVEN, TARGET_RATIO, Interval, Replay, Score
@@ -110,8 +109,7 @@ def _basis(result: Replay) -> str:
         text += "; nothing was tuned on this record. "
     if result.bound.outage_interval_pct is None:
         text += "That is too short for intervals. "
-    text += (
-        f"Policies are ranked as if a second of outage cost {result.outage_weight:g} seconds of traffic at the top rate."
-    )
+    cost = f"{result.outage_weight:g} seconds of traffic at the top rate"
+    text += f"Policies are ranked as if a second of outage cost {cost}."
     device = f"The device is simulated, and decides every {result.step_s:g} s."
     return Note.joined([Note(text, "Change that with `outage_weight`."), device])

@@ -63,7 +63,8 @@ def _against_the_rule(setup: Setup, ranked: list[ScoredTrial], subject: str) -> 
     if result.verdict == "better":
         return f"{subject} beats {rule}"
     if result.verdict == "undecided" and result.low > 0:
-        return f"{subject} seems to beat {rule} But these folds are too few to prove that for the best of {len(ranked)}."
+        doubt = f"But these folds are too few to prove that for the best of {len(ranked)}."
+        return f"{subject} seems to beat {rule} {doubt}"
     return f"{VERDICTS[result.verdict].format(subject)} {rule} {advice}"
 
 

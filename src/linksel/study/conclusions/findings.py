@@ -24,7 +24,6 @@ class TableExhibit(Exhibit):
     """Columns that are named after the user's classes or features."""
 
 
-
 @dataclass(frozen=True)
 class Dots(Exhibit):
     """A row of dots for each index entry, coloured by column."""

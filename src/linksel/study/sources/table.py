@@ -193,7 +193,7 @@ def _copy_notes(copies: int, has_stretches: bool) -> list[str]:
     near = Note(
         "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out together. "
         "A recording that spans several stretches still flatters the scores.",
-        "Name the recordings with `group`, or give `time`."
+        "Name the recordings with `group`, or give `time`.",
     )
     return [exact] * bool(copies) + [near] * has_stretches
 
