@@ -16,6 +16,10 @@ class InputError(ValueError):
     """
 
 
+class EmptyTableError(InputError):
+    """A file holds no rows. Among other files of one series, it can be passed over."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

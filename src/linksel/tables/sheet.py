@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from linksel.errors import InputError
+from linksel.errors import EmptyTableError, InputError
 from linksel.tables import limits
 from linksel.tables.layout import closing_rows, find_decimal_mark, find_separator, split_lines
 from linksel.tables.limits import require_at_most, within_limits
@@ -64,7 +64,7 @@ class Sheet:
         except csv.Error as error:
             raise InputError(f"{source} is not a table: {error}") from error
         if not any(cell.strip(',;"') for row in self.head for cell in row):
-            raise InputError(f"{source} is empty")
+            raise EmptyTableError(f"{source} is empty")
 
     def __str__(self) -> str:
         return str(self.source)
@@ -98,7 +98,7 @@ class Sheet:
                 found = True
                 yield dict(zip(region.columns, arrays, strict=True)), lines
         if not found:
-            raise InputError(f"{self} has a header but no rows")
+            raise EmptyTableError(f"{self} has a header but no rows")
 
     def text_lines(self) -> pd.Series:
         """Every line that is not empty, unsplit, indexed by line number."""

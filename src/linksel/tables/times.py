@@ -154,6 +154,8 @@ def _from_text(column: pd.Series, source: object, date_order: DateOrder | None) 
     if text.str.fullmatch(r"\d{9}(\.\d*)?|1[0-8]\d{8}(\.\d*)?|1\d{12}").all():
         seconds = text.astype(float)
         return pd.to_datetime(seconds.where(seconds < 1e12, seconds / 1000), unit="s", utc=True)
+    if text.str.fullmatch(r"1\d{15}(\d{3})?").all():  # microseconds or nanoseconds
+        return pd.to_datetime(text.str.slice(0, 16).astype("int64"), unit="us", utc=True)
     text = _year_first(text.fillna(""), source, date_order)
     for pattern, replacement in RESPELLINGS:
         text = text.str.replace(pattern, replacement, regex=True)

@@ -4,7 +4,7 @@ import re
 import zipfile
 from datetime import date, time
 
-from linksel.errors import InputError
+from linksel.errors import EmptyTableError, InputError
 from linksel.tables import limits
 from linksel.tables.layout import find_header
 from linksel.tables.limits import require_at_most
@@ -27,7 +27,7 @@ def read_worksheets(source: Source) -> dict[str, list[list[str]]]:
     except (CalamineError, *ARCHIVE_ERRORS) as error:
         raise InputError(f"{source} is cut off or damaged: {error}") from error
     if not rows:
-        raise InputError(f"{source} is empty")
+        raise EmptyTableError(f"{source} is empty")
     return rows
 
 
