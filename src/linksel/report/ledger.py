@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from linksel._core import write_files
 from linksel.errors import InputError
+from linksel.report.swap import settle, swap_files
 
 LEDGER = ".linksel-files.json"
 
@@ -26,14 +26,14 @@ def require_replaceable(out: Path, names: Iterable[str] = ("report.html", "resul
 
 
 def replace_report(out: Path, files: Mapping[str, bytes]) -> None:
-    """Write `files`, named from `out`, then remove the earlier report's other files unless they have been edited."""
+    """Write `files`, named from `out`, and remove the earlier report's other files unless they have been edited."""
+    settle(out)
     require_replaceable(out, files)
     earlier, ledger = _read(out), {name: _digest(content) for name, content in files.items()}
-    write_files({out / name: content for name, content in {**files, LEDGER: json.dumps(ledger).encode()}.items()})
-    for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
-        name = path.relative_to(out).as_posix()
-        if name in earlier and name not in files and earlier[name] == _digest(path.read_bytes()):
-            path.unlink()
+    exhibits = (path.relative_to(out).as_posix() for path in [*out.glob("tables/*"), *out.glob("figures/*")])
+    stale = [name for name in exhibits if name in earlier and name not in files]
+    unedited = [name for name in stale if earlier[name] == _digest((out / name).read_bytes())]
+    swap_files(out, {**files, LEDGER: json.dumps(ledger).encode()}, unedited)
 
 
 def written_files(out: Path) -> list[Path]:
