@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import linksel
 from linksel import InputError
-from linksel._display.notes import Note, with_flags
+from linksel._display import Note, Table, with_flags
 from linksel.links import Equipment
 
 HOSTILE = Equipment(links={"<b>$x^": linksel.load_equipment().links["RF"]})
@@ -34,6 +34,10 @@ def test_every_result_shows_itself(name, tmp_path):
     assert len(repr(result)) < 700
     assert "<table" in result._repr_html_() and "<b>" not in result._repr_html_()
     assert len(result.to_frame())
+    assert result.answer()[0].startswith(result.headline()) and result.summary()
+    blocks = [block for section in result.view.document().sections for block in section.blocks]
+    for table in (block for block in blocks if isinstance(block, Table)):
+        assert {heading for heading in table.frame if heading.endswith("(%)")} <= table.formats.keys()
     axes = Figure().subplots()
     assert result.plot(axes) is axes
     assert "<b>" not in linksel.write_report(result, tmp_path).read_text(encoding="utf-8")
@@ -68,3 +72,26 @@ def test_a_note_keeps_its_hint_apart_when_joined_and_copied(copied):
     note = copied(Note.joined([Note("It is 3.5 m.", "Give `station`."), "", "That is all."]))
     assert note == "It is 3.5 m. Give `station`. That is all."
     assert (note.text, note.hint) == ("It is 3.5 m. That is all.", "Give `station`.")
+
+
+def test_words_need_no_matplotlib():
+    code = (
+        "import sys, linksel; repr(linksel.link_budget(1000)); assert 'pandas' not in sys.modules;"
+        "linksel.plan(distance_m=900, r001_mm_h=30)._repr_html_(); assert 'matplotlib' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_link_that_is_too_slow_is_not_said_to_be_down_all_year():
+    result = linksel.plan(distance_m=1500, r001_mm_h=30, equipment=HOSTILE, rate_mbps=500_000)
+    assert result.answer() == [result.headline()]
+    assert result.headline().endswith("misses the 99.99% target. It is too slow for 500 Gbit/s.")
+    row = result.to_frame().iloc[0]
+    assert row["Main cause"] == "too slow for 500 Gbit/s" and pd.isna(row["Down (min a year)"])
+
+
+def test_a_report_shows_a_note_without_its_hint(tmp_path):
+    result = linksel.plan(distance_m=20_000, r001_mm_h=30)
+    assert any(note.endswith("Give `site` for the hop's own.") for note in result.notes)
+    page = linksel.write_report(result, tmp_path).read_text(encoding="utf-8")
+    assert "on a level path at sea level." in page and "`site`" not in page

@@ -50,4 +50,4 @@ def test_bad_input_writes_nothing(cli, weather, tmp_path):
 def test_a_rate_that_no_link_carries_still_gets_a_report(cli, weather, tmp_path):
     result = cli("plan", weather, "--distance-m", 900, "--rate-mbps", 1e5, "--out", tmp_path / "out", "--json").json
     assert (result["hybrid"]["availability_pct"], result["hybrid"]["reach_m"]) == (0, 0)
-    assert "RF, FSO and THz cannot carry that rate" in result["answer"][0]
+    assert "It is too slow for 100 Gbit/s." in result["answer"][0]

@@ -72,7 +72,7 @@ def test_results_hold_the_study_seed_and_versions(out):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_tables_compile(out, tmp_path):
     tables = "\\clearpage\n".join(path.read_text(encoding="utf-8") for path in (out / "tables").glob("*.tex"))
-    tables += latex_table(Table("large", "Large.", LARGE))
+    tables += latex_table(Table("large", "Large.", LARGE, formats=dict.fromkeys(LARGE, "probability")))
     source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
     (tmp_path / "all.tex").write_text(source, encoding="utf-8")
     done = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True)
@@ -81,7 +81,9 @@ def test_the_latex_tables_compile(out, tmp_path):
 
 
 def test_a_latex_table_too_large_for_a_page_is_continued_with_every_cell():
-    floats = latex_table(Table("large", "Large.", LARGE)).split(r"\begin{table}")[1:]
+    floats = latex_table(Table("large", "Large.", LARGE, formats=dict.fromkeys(LARGE, "probability"))).split(
+        r"\begin{table}"
+    )[1:]
     assert len(floats) > 4
     assert all("Name" in each for each in floats)
     assert sum(each.count(r"${\times}10^{-") for each in floats) == 100 * 12

@@ -12,7 +12,7 @@ from linksel.links import Hop, RadioLink
 from linksel.planning import WORST_MINUTE, covered_links
 from linksel.quantities import STANDARD_DAY
 from linksel.traces import Trace, model_trace, prepare_weather
-from linksel.weather import WeatherLike, as_record, evidence
+from linksel.weather import WeatherLike, as_record, lacking
 
 MINOR = ("temperature_c", "humidity_pct", "visibility_km")
 CLEAR_LOSS_DB = 0.5
@@ -34,16 +34,14 @@ class ModelledLog:
             )
         # A rain gauge alone will do for microwave links, since no verdict rests on their gases and fog.
         is_microwave = len(covered_links(hop.equipment)) == len(hop.links)
-        usual = {name: STANDARD_DAY[name] for name in evidence.lacking(during, MINOR)} if is_microwave else {}
+        usual = {name: STANDARD_DAY[name] for name in lacking(during, MINOR)} if is_microwave else {}
         self.weather = prepare_weather(during, hop.equipment, usual | dict(assume or {}))
         self.links = tuple(name for name in hop.links if not self.weather.missing[name])
         self._hop = hop.at(self.weather.site).with_equipment(hop.equipment.only(self.links))
         self._samples = Trace.joined([model_trace(self._hop, samples) for samples in self.weather.samples()])
         self._rows = model_trace(self._hop, self.weather.rows())
         self._worst = model_trace(self._hop, self.weather.rows(place=WORST_MINUTE))
-        self.notes = [
-            note for note in self.weather.notes if not any(name.split("_")[0] in note.lower() for name in usual)
-        ]
+        self.notes = list(self.weather.notes_apart_from(usual))
         if usual.keys() & set(self.weather.needs):
             self.notes.append(
                 "The record lacks the air's temperature, humidity or visibility, so a standard day is used."

@@ -18,7 +18,7 @@ from linksel.switching.device import IN_A_LOG, Device, DeviceLike, load_device
 from linksel.switching.events import EventRecorder, instant
 from linksel.switching.hindsight import HINDSIGHT, Hindsight
 from linksel.switching.results import Replay
-from linksel.switching.scoring import Periods, ScheduleTotals, compare, recommend
+from linksel.switching.scoring import Periods, ScheduleTotals, learning_against_hysteresis, recommend
 from linksel.switching.simulation import SimulatedHop, Stretch
 from linksel.switching.sources import from_log, from_weather
 from linksel.traces import Trace
@@ -165,7 +165,7 @@ def _scored(
         notes.append(f"The equipment has only {hop.links[0]}, so there is no link to switch to.")
     scores = {name: totals[name].score(bound, policy, name in seen) for name, policy in fitted.items()}
     best = bound.score(bound)
-    comparison = compare(fitted, scores, totals, bound, periods)
+    comparison = learning_against_hysteresis(fitted, scores, totals, bound, periods)
     return Replay(
         distance_m=hop.distance_m,
         step_s=simulated.step_s,

@@ -106,7 +106,7 @@ class ScheduleTotals:
         )
 
 
-def compare(
+def learning_against_hysteresis(
     policies: Mapping[str, Policy],
     scores: Mapping[str, Score],
     totals: Mapping[str, ScheduleTotals],

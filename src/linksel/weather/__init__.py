@@ -3,7 +3,7 @@
 from linksel.weather.auditing import Audit, audit
 from linksel.weather.climate import SiteClimate
 from linksel.weather.derived import longitude_from_temperature, solar_hour
-from linksel.weather.evidence import lack_in_words
+from linksel.weather.evidence import lack_in_words, lacking
 from linksel.weather.fields import as_utc
 from linksel.weather.gaps import fill_gaps
 from linksel.weather.peaks import spread_rain

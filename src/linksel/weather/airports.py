@@ -6,7 +6,7 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.weather.precipitation import beyond
 from linksel.weather.quantities import DAY_US, HOUR_US, KM_PER_MILE, MINUTE_US
-from linksel.weather.reports import LeftOut, Totals, leave_out
+from linksel.weather.reports import NO_ROUTINE_REPORT, LeftOut, Totals, leave_out
 from linksel.weather.timeline import ALL, Rows, containing, last_of_each
 
 RUNNING_NOTE = "Precipitation is the total at each hour's routine report; a trace counts as 0."
@@ -33,7 +33,7 @@ def station_totals(time: np.ndarray, running_mm: FloatArray, kind: pd.Series, le
     synoptic, special = (kind.str.contains(codes, case=False).to_numpy(bool) for codes in (SYNOPTIC, NOT_ROUTINE))
     known = ~np.isnan(running_mm)
     if not (known & ~special).any():
-        leave_out(left_out, beyond(None, time, 1, running_mm), "no routine report gives the hour's total")
+        leave_out(left_out, beyond(None, time, 1, running_mm), NO_ROUTINE_REPORT)
         return None
     day = np.unique(time // DAY_US, return_inverse=True)[1]
     lead = np.bincount(day, np.where(synoptic, 1, -1) * (known & ~special))

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import HOUR_S, YEAR_MIN, FloatArray
+from linksel._display import Note
 from linksel.errors import InputError
 from linksel.propagation import maps
 from linksel.quantities import DEFAULTED, QUANTITY
 from linksel.site import Site
 from linksel.weather.gaps import time_share
 from linksel.weather.quantities import SECOND_US, microseconds
+from linksel.weather.reports import UNTIMED
 from linksel.weather.visibility import FOGGY_KM, ZERO_KM, Method, step_ends_km
 
 MIN_COVERAGE = 0.5
@@ -32,7 +34,6 @@ TAIL_DAYS, TAIL_VALUES = 100, 10
 MURKIEST_SHARE = 0.05
 """Of the rows. It stands for fog where the record has less, or has lost it all."""
 MAX_UNTIMED_SHARE = 0.25
-_UNTIMED = ("no rate", "unknown time", "no routine report")  # the audit's reasons for rain that fell but has no row
 
 
 def lacking(record: pd.DataFrame, needs: Collection[str]) -> tuple[str, ...]:
@@ -45,9 +46,9 @@ def lack_in_words(missing: Mapping[str, tuple[str, ...]]) -> str:
     """Which quantities the record lacks, and how to supply them."""
     columns = list(dict.fromkeys(column for each in missing.values() for column in each))
     arguments = ", ".join(f'`assume["{column}"]`' for column in columns)
-    return (
-        f"The record lacks {', '.join(columns)} for most of its time, so a fuller one is needed. "
-        f"You can state a value for the gaps with {arguments}, but a verdict that rests on it is unproven."
+    return Note(
+        f"The record lacks {', '.join(columns)} for most of its time, so a fuller one is needed.",
+        f"You can state a value for the gaps with {arguments}, but a verdict that rests on it is unproven.",
     )
 
 
@@ -198,7 +199,7 @@ def too_dry(record: pd.DataFrame, site: Site | None) -> list[str]:
     """Doubts about the gauge."""
     first, (covered_s, depth_mm, reported_s) = _by_month(record)
     left_out_mm = record.attrs.get("left_out_mm", {})
-    untimed_mm = sum(mm for reason, mm in left_out_mm.items() if any(words in reason for words in _UNTIMED))
+    untimed_mm = sum(left_out_mm.get(reason, 0) for reason in UNTIMED)
     if untimed_mm > MAX_UNTIMED_SHARE * depth_mm.sum() > 0:
         return [f"{untimed_mm:,.0f} mm of rain have no rate and are left out, beside the {depth_mm.sum():,.0f} that do"]
     if len(dead := np.flatnonzero((reported_s > UNGAUGED_H * HOUR_S) & (depth_mm == 0))):

@@ -17,7 +17,12 @@ ASSUMABLE = ("rain_mm_h", "visibility_km", "humidity_pct", "temperature_c", "pre
 
 
 def fill_gaps(
-    frame: pd.DataFrame, defaults: Defaults, assume: Mapping[str, float] | None = None, needs: Collection[str] = SENSED
+    frame: pd.DataFrame,
+    defaults: Defaults,
+    assume: Mapping[str, float] | None = None,
+    needs: Collection[str] = SENSED,
+    *,
+    with_shares: bool = True,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Fill what a table of weather lacks, keeping its rows. Rain, visibility, humidity and temperature have no default.
 
@@ -31,6 +36,8 @@ def fill_gaps(
         The user's values for what is missing, such as `{"visibility_km": 10}`.
     needs
         The quantities that the caller uses. Only those get a note.
+    with_shares
+        Whether a note says for how much of the time a value is assumed. That would mislead for one piece of a file.
 
     Returns
     -------
@@ -43,7 +50,8 @@ def fill_gaps(
     middle_s = start_s + np.nan_to_num(_column(frame, "duration_s")) / 2
     is_timed = not np.isnan(start_s).any()
     solar_hour = filler.solar_hour(middle_s) if is_timed else _column(frame, "solar_hour")
-    return frame.assign(**filler.fill(given, solar_hour)), filler.notes(needs)
+    filled = frame.assign(**filler.fill(given, solar_hour))
+    return filled, [*filler.notes(needs), *filler.assumption_notes(with_shares).values()]
 
 
 class GapFiller:
@@ -79,6 +87,7 @@ class GapFiller:
         return filled
 
     def notes(self, needs: Collection[str]) -> list[str]:
+        """The defaults that stand in for these quantities."""
         defaults = self._defaults
         night = f"and {defaults.cn2_night:g} by night"
         if np.isnan(self._sun_ahead_h) and "solar_hour" not in self._frame:
@@ -88,12 +97,17 @@ class GapFiller:
             "snow_mm_h": "Where snow is not recorded apart from rain, all precipitation counts as rain.",
             "cn2": f"Where turbulence is not recorded, the median Cn² is {defaults.cn2_day:g} m^(-2/3) by day {night}.",
         }
-        notes = [
+        return [
             note for name, note in usual.items() if name in needs and name not in self.assumed and self._lacks(name)
         ]
+
+    def assumption_notes(self, with_shares: bool = True) -> dict[str, str]:
+        """What the user's values stand in for, by quantity."""
+        notes = {}
         for name, value in self.assumed.items():
             share = time_share(self._frame, np.isnan(_column(self._frame, name)))
-            notes.append(f"As you asked, {name} is taken as {value:g} for the {share:.1%} of the time that lacks it.")
+            time = f"{share:.1%} of the time" if with_shares else "time"
+            notes[name] = f"As you asked, {name} is taken as {value:g} for the {time} that lacks it."
         return notes
 
     def visibility_note(self) -> list[str]:

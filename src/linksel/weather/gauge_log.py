@@ -6,7 +6,7 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, SECOND_US, usual_step
-from linksel.weather.reports import TOO_LONG, LeftOut, Logged, RainTotals, Totals, leave_out, too_long
+from linksel.weather.reports import IN_A_GAP, TOO_LONG, LeftOut, Logged, RainTotals, Totals, leave_out, too_long
 
 NOISE_MM = 0.002  # a model's totals are packed in few bits, so one that holds its value wavers by this much
 FEW_TIPS_MM = 0.55  # a tipping bucket repeats one or two tips for hours
@@ -114,7 +114,7 @@ def _rises(time: np.ndarray, count_mm: FloatArray, source: object, left_out: Lef
     steps = np.diff(time)
     usual = max(_regular_steps(steps), default=HOUR_US)
     after_gap = np.append(False, steps > SLACK * max(usual, HOUR_US))
-    leave_out(left_out, rise[after_gap], "it fell at an unknown time, during a gap in the running total")
+    leave_out(left_out, rise[after_gap], IN_A_GAP)
     return time, np.where(after_gap, np.nan, np.where(rise < NOISE_MM, 0, np.round(rise, 6)))
 
 

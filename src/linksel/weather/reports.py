@@ -15,6 +15,11 @@ PLACE = ("station", "station_name", "latitude_deg", "longitude_deg", "elevation_
 KEPT = (*PLACE, "visibility_method")
 """The `attrs` that a written record keeps, as columns."""
 TOO_LONG = "totals over more than an hour give no rate"
+DAILY_ONLY = "it is only in a day's total, which gives no rate"
+IN_A_GAP = "it fell at an unknown time, during a gap in the running total"
+NO_ROUTINE_REPORT = "no routine report gives the hour's total"
+UNTIMED = (TOO_LONG, DAILY_ONLY, IN_A_GAP, NO_ROUTINE_REPORT)
+"""The reasons for leaving out rain that did fall."""
 MODEL_NOTE = "This is model output, not observation: peaks of rain and fog are smoothed."
 RainTotals = Literal["interval", "running"]
 Values: TypeAlias = dict[str, FloatArray]

@@ -43,8 +43,7 @@ from linksel.deploy.inference.transforms import (
 from linksel.deploy.inference.trees import Trees
 from linksel.deploy.lowering.trees import absorb, allow_for_rounding, lower_trees
 from linksel.deploy.saved.archive import checked_header
-from linksel.deploy.saved.links import with_link_inputs
-from linksel.deploy.saved.model import Model
+from linksel.deploy.saved.model import Model, with_link_inputs
 from linksel.errors import InputError
 from linksel.models import MLP, DerivedFeatures, NamedClusters, TableEncoder
 from linksel.reduction import Kernel, KernelPCA

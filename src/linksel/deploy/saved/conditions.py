@@ -1,9 +1,7 @@
 """For a model trained on weather: a user's table through `fill_gaps`, with the defaults that the model holds."""
 
-import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,33 +10,30 @@ from linksel.quantities import DEFAULTED, Defaults
 from linksel.tables import find_column, numeric_columns, parse_times
 from linksel.weather import fill_gaps, longitude_from_temperature, microseconds, solar_hour
 
-if TYPE_CHECKING:
-    from linksel.deploy.saved.model import Model
-
 CLOCK_COLUMNS = ("solar_hour", "duration_s", "temperature_c")
 
 
 def with_gaps_filled(
     frame: pd.DataFrame,
-    model: "Model",
+    inputs: Collection[str],
+    has_cn2_spread: bool,
     defaults: Defaults,
     given: Collection[str],
     assume: Mapping[str, float],
     source: object,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The frame with each input that has a default or an assumed value filled in, unless it is `given`; and notes."""
-    wanted = [name for name in model.inputs if name in (*DEFAULTED, *assume) and name not in given]
+    wanted = [name for name in inputs if name in (*DEFAULTED, *assume) and name not in given]
     present = [name for name in dict.fromkeys([*wanted, *CLOCK_COLUMNS]) if find_column(frame, name)]
     weather = pd.DataFrame(numeric_columns(frame, present, source), columns=present)
     if (time := find_column(frame, "time")) and ("cn2" not in weather or weather["cn2"].hasnans):
         with suppress(InputError):  # no decision needs the time itself
             weather["time"] = pd.Series(parse_times(frame[time], source)).array
-    if "time" in weather and "cn2_spread_decades" not in model.about.get("equipment", {}):
+    if "time" in weather and not has_cn2_spread:
         weather = _by_the_minute(weather)
-    filled, notes = fill_gaps(weather, defaults, assume, wanted)
+    filled, notes = fill_gaps(weather, defaults, assume, wanted, with_shares=False)  # this may be one piece of a file
     columns = {find_column(frame, name) or name: filled[name].to_numpy() for name in wanted}
-    # This may be one piece of a file, whose shares would mislead.
-    return frame.assign(**columns), [re.sub(r"the [\d.]+% of the time", "the time", note) for note in notes]
+    return frame.assign(**columns), notes
 
 
 def _by_the_minute(weather: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A fitted selector, ready to decide and to save."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -194,7 +194,10 @@ class Model(Result):
         if self.equipment:
             from linksel.deploy.saved.conditions import with_gaps_filled
 
-            table, notes = with_gaps_filled(table, self, self.equipment.defaults, constants, assume or {}, source)
+            has_spread = "cn2_spread_decades" in self.about.get("equipment", {})
+            table, notes = with_gaps_filled(
+                table, self.inputs, has_spread, self.equipment.defaults, constants, assume or {}, source
+            )
         return frame_rows(table, self.inputs, self.defaults, self.categories, constants, source), notes
 
     def decide_codes(self, rows: NDArray, confident: bool = True) -> tuple[IntArray, FloatArray, IntArray]:
@@ -202,7 +205,14 @@ class Model(Result):
         rows = array_rows(self.inputs, rows)
         indices, confidences, faults = self._guarded(rows, confident)
         if self.link_inputs and faults.any():
-            links.relabel(self, rows, indices, lambda filled: self._guarded(filled, confident=False)[0])
+            links.relabel(
+                self.link_inputs,
+                self.chain.guard,
+                self.safe_index,
+                rows,
+                indices,
+                lambda filled: self._guarded(filled, confident=False)[0],
+            )
         return indices, confidences, faults
 
     def predict_one(self, row: Any) -> Label | None:
@@ -252,7 +262,7 @@ class Model(Result):
         try:
             single = idle.pop()
         except IndexError:
-            single = SingleRow(self, confident)
+            single = SingleRow(self.chain, self.inputs, self.defaults, self.categories, confident)
         try:
             single.take(row)
             fault = single.faults[0] if single.find_faults(1) else 0
@@ -265,6 +275,13 @@ class Model(Result):
             return self.labels[single.label[0]], 0.0 if fault else single.confidence[0], fault
         finally:
             idle.append(single)
+
+
+def with_link_inputs(model: Model, works_db: Mapping[str, float] | None = None) -> Model:
+    """The model with each `LABEL_snr_db` input tied to its label, if it has two or more. Unless given, 0 dB works."""
+    numbers = {name: at for at, name in enumerate(model.inputs) if name not in model.categories}
+    guard, tied = links.tie_to_labels(model.chain.guard, numbers, model.outcomes, works_db or {})
+    return replace(model, chain=replace(model.chain, guard=guard), link_inputs=tied) if tied else model
 
 
 def load_model(path: PathLike) -> Model:

@@ -1,31 +1,36 @@
 """The buffer in which a model decides one row."""
 
 import struct
+from collections.abc import Mapping
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from linksel.deploy.inference.chain import Block
+from linksel.deploy.inference.chain import Block, Chain
 from linksel.deploy.saved.inputs import looks_like, one_row
-
-if TYPE_CHECKING:
-    from linksel.deploy.saved.model import Model
 
 
 class SingleRow(Block):
     """A block of one row, with the quickest ways in and out of it."""
 
-    def __init__(self, model: "Model", confident: bool) -> None:
-        super().__init__(model.chain, 1, confident)
-        self.inputs, self.defaults = model.inputs, dict(model.defaults)
-        self.categories = model.categories
-        self.names, self.optional = frozenset(model.inputs), tuple(model.defaults)
+    def __init__(
+        self,
+        chain: Chain,
+        inputs: tuple[str, ...],
+        defaults: Mapping[str, float],
+        categories: Mapping[str, tuple[str, ...]],
+        confident: bool,
+    ) -> None:
+        super().__init__(chain, 1, confident)
+        self.inputs, self.defaults = inputs, dict(defaults)
+        self.categories = categories
+        self.names, self.optional = frozenset(inputs), tuple(defaults)
         self.vector = self.values[0].reshape(-1)
         self.shape, self.memory = self.vector.shape, self.vector.data
         self.label, self.confidence = self.labels.data, self.confidences.data
-        self.pack = struct.Struct(f"{len(model.inputs)}d").pack_into
-        self.pick = itemgetter(*model.inputs) if len(model.inputs) > 1 else lambda row: [row[model.inputs[0]]]
+        self.pack = struct.Struct(f"{len(inputs)}d").pack_into
+        self.pick = itemgetter(*inputs) if len(inputs) > 1 else lambda row: [row[inputs[0]]]
 
     def take(self, row: Any) -> None:
         kind = type(row)

@@ -1,6 +1,7 @@
 """A plan's conclusion in plain words, for the terminal and the report."""
 
 from linksel._display import (
+    Note,
     caveats,
     doubts_in_words,
     listed,
@@ -40,7 +41,8 @@ def headline(plan: Plan) -> str:
 
 def _time_up(plan: Plan, best: Availability) -> str:
     if best.too_slow:
-        return f"It is too slow for {rate_in_words(plan.rate_mbps * 1e6)}. "
+        subject = f"Without {' or '.join(best.left_out)}, it" if best.left_out else "It"
+        return f"{subject} is too slow for {rate_in_words(plan.rate_mbps * 1e6)}. "
     text = "In this record" if plan.basis == "record" else "In this climate"
     text += f", without {' or '.join(best.left_out)}," if best.left_out else ", even with no fog," * best.best_case
     if best.down_min_per_year:
@@ -108,7 +110,7 @@ def _lack(plan: Plan) -> str:
         at_best = listed([f"{each.name} is up {percent_in_words(each.availability_pct)}" for each in light])
         return f"No map gives fog. With none, {at_best} of the time. For a true figure, add an airport's record."
     missing = {name: each.missing for name, each in plan.links.items() if each.missing}
-    return f"There are no figures for {' or '.join(missing)}. {lack_in_words(missing)}" if missing else ""
+    return Note.joined([f"There are no figures for {' or '.join(missing)}.", lack_in_words(missing)]) if missing else ""
 
 
 def _throughput(plan: Plan, best: Availability) -> str:

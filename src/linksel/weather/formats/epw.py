@@ -7,7 +7,7 @@ from linksel.errors import InputError
 from linksel.tables import Sheet, to_numbers
 from linksel.weather.formats.typical_year import one_year, site
 from linksel.weather.quantities import MINUTE_US, TYPICAL_YEAR
-from linksel.weather.reports import LeftOut, Options, Reports, Totals, leave_out
+from linksel.weather.reports import TOO_LONG, LeftOut, Options, Reports, Totals, leave_out
 
 # Field: position, and the value from which it means missing.
 FIELDS = {
@@ -52,7 +52,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     totals, left_out = None, LeftOut()
     if _has_rain(data["depth_mm"], data["depth_hours"]):
         totals = Totals(time, time + step * MINUTE_US, np.where(data["depth_hours"] > 1, np.nan, data["depth_mm"]))
-        leave_out(left_out, data["depth_mm"][data["depth_hours"] > 1], "totals over more than an hour give no rate")
+        leave_out(left_out, data["depth_mm"][data["depth_hours"] > 1], TOO_LONG)
     elif not np.isnan(data["depth_mm"]).all():
         notes.append("The precipitation field is ignored: it is all 0, mostly missing, not hourly, or not in mm.")
         leave_out(left_out, data["depth_mm"], "the precipitation field cannot be trusted")

@@ -78,7 +78,7 @@ class Headings:
         if MEASURED.isdisjoint(self.numbers):
             raise InputError(
                 f"{source} is in no known weather format and has none of our columns, such as rain_mm_h or "
-                f'visibility_km. Map its own ({listed(units)}), as in `columns["visibility_km"]="NAME"` with '
+                f'visibility_km. Map its own ({first_few(units)}), as in `columns["visibility_km"]="NAME"` with '
                 '`units["visibility_km"]="m"`.'
             )
         self.spare_totals = []
@@ -130,7 +130,7 @@ class Headings:
 
     def _only(self, matches: list[str], name: str) -> str:
         if len(matches) > 1:
-            raise InputError(f"{self.source}: {listed(matches)} could each be {name}. Choose one with `columns`.")
+            raise InputError(f"{self.source}: {first_few(matches)} could each be {name}. Choose one with `columns`.")
         return matches[0]
 
     def _time(self, first: Mapping[str, str], lenient: bool) -> list[str]:
@@ -160,7 +160,7 @@ class Headings:
 
     def _no_column(self, name: str) -> InputError:
         return InputError(
-            f"{self.source} has no column {name!r}; its columns are {listed(self.units)}. Map one with `columns`."
+            f"{self.source} has no column {name!r}; its columns are {first_few(self.units)}. Map one with `columns`."
         )
 
 
@@ -170,7 +170,7 @@ def named_quantity(heading: str, unit_below: str) -> bool:
     return any(key == name_key(name) or any(_stated_unit(heading, one, name) for one in units) for name in MEASURED)
 
 
-def listed(columns: Iterable[str]) -> str:
+def first_few(columns: Iterable[str]) -> str:
     return ", ".join(str(name)[:40] for name in list(columns)[:30])
 
 

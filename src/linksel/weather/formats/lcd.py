@@ -8,7 +8,7 @@ from linksel.weather.airports import RUNNING_NOTE, miles_to_km, station_totals
 from linksel.weather.fields import Fields, find_header, first_known, offsets_from_metar, read_times
 from linksel.weather.precipitation import beyond
 from linksel.weather.quantities import DAY_US, HOUR_US, convert
-from linksel.weather.reports import LeftOut, Options, Reports, leave_out
+from linksel.weather.reports import DAILY_ONLY, LeftOut, Options, Reports, leave_out
 
 # Each column has had several names. Those that end in F are older, and stand beside one in C.
 KIND = ("REPORT_TYPE", "REPORTTPYE")
@@ -58,7 +58,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
     totals = station_totals(time, values.pop("precipitation_mm"), fields.text(column(KIND)), left_out)
     local = time + round((offset_h or 0) * HOUR_US)
     midnight = time + DAY_US - local % DAY_US  # a day's row is stamped at its start or at its last minute
-    leave_out(left_out, beyond(totals, midnight, 24, daily), "it is only in a day's total, which gives no rate")
+    leave_out(left_out, beyond(totals, midnight, 24, daily), DAILY_ONLY)
     place = fields.place(column(NAME), "LATITUDE", "LONGITUDE", "ELEVATION")
     place["rough_longitude_deg"] = offset_h and 15 * offset_h
     return Reports(time, values, totals, station=station, **place, notes=notes, left_out=left_out, partial=True)

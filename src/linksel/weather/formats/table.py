@@ -15,7 +15,7 @@ from linksel.errors import InputError
 from linksel.tables import NUMBER, Region, Sheet, find_region, iter_region, name_key, parquet_chunks
 from linksel.weather import plausibility
 from linksel.weather.fields import as_utc, number_in, place_of, split_name
-from linksel.weather.formats.headings import MEASURED, Headings, listed, named_quantity
+from linksel.weather.formats.headings import MEASURED, Headings, first_few, named_quantity
 from linksel.weather.gathering import Gathered, check_repeats, gather
 from linksel.weather.gauge_log import refuse_running
 from linksel.weather.quantities import HOUR_US, KINDS, SECOND_US, SYNTHETIC, TYPICAL_YEAR, convert, is_unit, usual_step
@@ -123,7 +123,7 @@ def _read(chunks: Iterable[pd.DataFrame], headings: Headings, options: Options, 
     plausibility.require_possible_heat(time, values, source)
     totals = _totals(time, values, headings, options, source, notes)
     if unread := headings.unread:
-        notes.append(f"These columns are not read: {listed(unread)}. Map any that should be with `columns`.")
+        notes.append(f"These columns are not read: {first_few(unread)}. Map any that should be with `columns`.")
     first = {name: label.iloc[0] for name, label in table.labels.items()}
     marks = [name for name in (SYNTHETIC, TYPICAL_YEAR) if "source" in first and (table.labels["source"] == name).any()]
     return Reports(
