@@ -15,7 +15,7 @@ from benchmarks.trials import measured_links
 from linksel import load_equipment
 from linksel.cli.output import print_table
 from linksel.links import Equipment
-from linksel.policies import History, Hop, Hysteresis, LevelAndSlope, Readings
+from linksel.policies import History, Hysteresis, LevelAndSlope, Readings, SwitchedHop
 
 MARGIN_DB, NEEDED_DB, STEP_S = 10, 10, 60
 WEIGHTS = (5, 10, 20, 35, 50, 70, 100, 140, 200, 300, 500, 1000, 3000)
@@ -36,7 +36,7 @@ def margins_db(links):
 
 
 def history(margin_db, weight=100):
-    hop = Hop(None, equipment(), outage_weight=weight)
+    hop = SwitchedHop(None, equipment(), outage_weight=weight)
     snr_db = NEEDED_DB + np.column_stack([margin_db, np.full(len(margin_db), 30)])
     readings = Readings(STEP_S * np.arange(len(snr_db) - 1.0), dict(zip(hop.snr_ranges, snr_db[:-1].T, strict=True)))
     return History(hop, STEP_S, readings, hop.rates_bps(snr_db[1:]))

@@ -15,7 +15,7 @@ import pandas as pd
 from linksel import link_budget, replay
 from linksel.cli.output import print_table
 from linksel.links import STANDARD_DAY
-from linksel.policies import Hop, Hysteresis, hysteresis
+from linksel.policies import Hysteresis, SwitchedHop, hysteresis
 from linksel.switching import Device
 from linksel.switching.simulation import SimulatedHop
 from linksel.switching.sources import from_weather
@@ -40,7 +40,7 @@ def compare(*paths):
 def tuning(*paths):
     """Is the search fair to hysteresis? Its cost in training, beside the least of every combination of settings."""
     for path, distance_m in product(paths, DISTANCES_M):
-        hop = Hop(distance_m)
+        hop = SwitchedHop(distance_m)
         simulated = SimulatedHop(from_weather(path, hop, Device()), hop, Device())
         history = simulated.history(range(simulated.steps // 2), hop.snr_ranges, 2_000_000)
         tuned = Hysteresis(hop).fit(history)

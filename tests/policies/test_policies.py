@@ -7,7 +7,6 @@ from linksel.policies import (
     Decisions,
     Forecaster,
     History,
-    Hop,
     Hysteresis,
     LevelAndSlope,
     Readings,
@@ -16,8 +15,9 @@ from linksel.policies import (
     built_in_policies,
 )
 from linksel.policies.history import TrafficCounter, descend
+from linksel.policies.hop import SwitchedHop
 
-HOP = Hop(1000)
+HOP = SwitchedHop(1000)
 DOWN = -8
 
 
@@ -95,7 +95,7 @@ def test_an_unreadable_link_is_left_or_ignored(bad):
 @pytest.mark.parametrize("equipment", ["itu", "paper-literal", "e-band-fso"])
 @pytest.mark.parametrize("name", on_snr(HOP))
 def test_no_policy_takes_an_unreadable_link_while_a_readable_one_has_margin(equipment, name):
-    hop, rng = Hop(1000, equipment), np.random.default_rng(1)
+    hop, rng = SwitchedHop(1000, equipment), np.random.default_rng(1)
     margins_db = rng.normal(2, 7, (600, len(hop.links))).repeat(5, axis=0).clip(max=15)
     is_bad = rng.random(margins_db.shape) < 0.3
     snr_db = np.where(
@@ -143,7 +143,7 @@ def test_readings_one_by_one_give_the_decisions_of_all_at_once(name):
 
 
 def test_a_switch_stops_traffic_for_its_delay_even_across_steps():
-    counter = TrafficCounter(Hop(1000, switch_delay_s=15), step_s=10)
+    counter = TrafficCounter(SwitchedHop(1000, switch_delay_s=15), step_s=10)
     rates = np.array([[1.0, 2, 0]] * 6)
     outage_s, bits, switches = counter.carry(np.array([0, 1, 1, 1, 2, 2]), rates, np.arange(1, 7))
     assert outage_s.tolist() == [0, 10, 5, 0, 10, 10]
@@ -187,6 +187,6 @@ def test_descent_finds_the_least_and_keeps_the_start_on_a_tie():
 
 def test_the_safe_link_is_the_sturdiest_unless_named():
     assert HOP.links[HOP.safe] == "RF"
-    assert Hop(1000, load_equipment("itu"), "THz").safe == 2
+    assert SwitchedHop(1000, load_equipment("itu"), "THz").safe == 2
     with pytest.raises(InputError, match="the links are RF, FSO, THz"):
-        Hop(1000, safe_link="laser")
+        SwitchedHop(1000, safe_link="laser")

@@ -76,7 +76,7 @@ def test_c_and_python_agree_and_never_prefer_an_unreadable_link(tmp_path, equipm
 def test_the_float32_header_has_no_double_arithmetic(tmp_path):
     if not find_compiler():
         pytest.skip("there is no C compiler")
-    header = export_hysteresis(Hysteresis(Hop(None)), tmp_path / "hop.h", precision="float32")
+    header = export_hysteresis(Hysteresis("itu"), tmp_path / "hop.h", precision="float32")
     assert "double" not in header.read_text()
     (tmp_path / "use.c").write_text('#include "hop.h"\n')
     strict = [*C_FLAGS, "-Wdouble-promotion", "-Wconversion"]

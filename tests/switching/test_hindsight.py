@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from linksel.policies import Hop
+from linksel.policies import SwitchedHop
 from linksel.switching.hindsight import Hindsight
 
 
@@ -22,7 +22,7 @@ def test_no_schedule_has_less_outage(delay_s):
     rng = np.random.default_rng(0)
     for _ in range(12):
         rates = np.repeat(rng.random((4, 3)) < 0.4, 2, axis=0)[:7] * (rng.random((7, 3)) < 0.9) * [1e9, 2e9, 3e9]
-        hindsight = Hindsight(Hop(1000, switch_delay_s=delay_s), 1, 7)
+        hindsight = Hindsight(SwitchedHop(1000, switch_delay_s=delay_s), 1, 7)
         hindsight.add(rates[:3])
         hindsight.add(rates[3:])
         least = min(outage_s(links, rates, delay_s) for links in product(range(3), repeat=7))
@@ -30,6 +30,6 @@ def test_no_schedule_has_less_outage(delay_s):
 
 
 def test_of_equal_outages_it_takes_the_most_traffic():
-    hindsight = Hindsight(Hop(1000, switch_delay_s=0), 60, 4)
+    hindsight = Hindsight(SwitchedHop(1000, switch_delay_s=0), 60, 4)
     hindsight.add(np.array([[1e8, 1e10, 0], [1e8, 0, 0], [1e8, 1e10, 2e10], [1e8, 1e10, 2e10]]))
     assert hindsight.schedule().tolist() == [1, 0, 2, 2]

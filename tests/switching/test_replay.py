@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from linksel import InputError, Trace, link_budget, load_equipment, plan, replay, simulate_weather, train
-from linksel.policies import Fixed, Hop, Hysteresis
+from linksel.policies import Fixed, Hysteresis, SwitchedHop
 from linksel.switching import Device, answer
 from linksel.switching.simulation import SimulatedHop
 from linksel.switching.sources import from_weather
@@ -24,7 +24,7 @@ def steady(hours, **changes):
 
 
 def simulate(record, device, step_s=10):
-    return SimulatedHop(from_weather(record, Hop(1000), device, step_s), Hop(1000), device)
+    return SimulatedHop(from_weather(record, SwitchedHop(1000), device, step_s), SwitchedHop(1000), device)
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_a_replay_is_a_result(result):
 
 
 def test_a_long_hop_has_the_multipath_of_its_plan():
-    hop, record = Hop(20_000, load_equipment("itu").only(["RF"])), steady(8784)
+    hop, record = SwitchedHop(20_000, load_equipment("itu").only(["RF"])), steady(8784)
     device = {"fading_db": 0, "extra_loss_db": 0}
     planned = plan(record, hop).hybrid.availability_pct
     outage = replay(record, hop, policies="RF", device=device, step_s=60).policies["RF"].outage_pct
@@ -87,7 +87,7 @@ def test_modems_that_lose_lock_cost_no_throughput(weather):
 
 
 def test_given_thresholds_are_scored_as_given(weather):
-    policies = {"hard": Hysteresis(Hop(1500), 0, 0, 0), "tuned": "hysteresis"}
+    policies = {"hard": Hysteresis(SwitchedHop(1500), 0, 0, 0), "tuned": "hysteresis"}
     found = replay(weather, 1500, policies=policies, thresholds={"leave_db": 0, "band_db": 0, "hold_s": 0}, step_s=60)
     assert found.policies["hard"].parameters == {"leave_db": 0, "band_db": 0, "hold_s": 0}
     assert found.policies["hard"] == found.policies["given"]
@@ -204,7 +204,7 @@ def test_a_learned_policy_that_meets_the_target_is_recommended():
     class Steadfast(Fixed):
         is_learned = True
 
-    hop = Hop(2000)
+    hop = SwitchedHop(2000)
     policies = {"hysteresis": Hysteresis(hop), "learned": Steadfast(hop, "FSO")}
     found = replay(steady(24), 2000, policies=policies, device={"missing_pct": 5})
     assert (found.comparison.avoidable_outage_ratio, found.comparison.target_met) == (0, True)
@@ -219,7 +219,7 @@ def test_the_advice_says_when_the_record_is_short_or_no_link_works():
 
 
 def test_a_score_does_not_depend_on_the_other_policies(weather, result):
-    alone = replay(weather, 1500, step_s=30, policies={"mine": Hysteresis(Hop(1500))})
+    alone = replay(weather, 1500, step_s=30, policies={"mine": Hysteresis(SwitchedHop(1500))})
     assert alone.policies == {"mine": result.policies["hysteresis"]}
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
-from linksel.cli.log_options import LogOptions
+from linksel.cli.log_options import LogOptions, read_log_and_record
 from linksel.cli.output import JsonFlag, flagged_answer, print_result
 from linksel.cli.weather_options import WeatherOptions
 
@@ -48,11 +48,12 @@ def check(
 
     if out:
         require_replaceable(out)
+    log, record = read_log_and_record(logs, weather, log_options, reading)
     result = monitoring.check(
-        (log_options or LogOptions()).read(logs, reading),
         distance_m,
+        log,
         equipment=equipment,
-        weather=LogOptions.for_the_weather(reading).read(weather) if weather else None,
+        weather=record,
         rate_mbps=rate_mbps,
         site=site,
         assume=(assumptions or Assumptions()).stated(),

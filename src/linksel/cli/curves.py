@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from linksel.cli.output import JsonFlag, print_result
-from linksel.cli.weather_options import WeatherOptions
+from linksel.cli.weather_options import WeatherOptions, read_record
 from linksel.errors import InputError
 
 
@@ -15,6 +15,7 @@ def curves(
     distance_m: float,
     out: Path,
     equipment: str = "itu",
+    site: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
     links: Annotated[list[str] | None, Parameter(alias="--link", consume_multiple=True)] = None,
     weather: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
     rain_mm_h: float | None = None,
@@ -47,6 +48,8 @@ def curves(
         A folder for the figures and their report.
     equipment
         A preset or a TOML file.
+    site
+        LAT,LON or LAT,LON,HEIGHT_M, for multipath. Repeat it for the other end.
     links
         The links to draw, the preferred first; all unless given.
     weather
@@ -96,8 +99,9 @@ def curves(
     given |= {"humidity_pct": humidity_pct, "temperature_c": temperature_c, "pressure_hpa": pressure_hpa}
     result = curves(
         distance_m,
-        (reading or WeatherOptions()).read(files) if files else weather,
+        weather if (record := read_record(files, reading)) is None else record,
         equipment=equipment,
+        site=site,
         links=links,
         rate_mbps=rate_mbps,
         threshold_db=threshold_db,

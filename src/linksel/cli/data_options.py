@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
+from linksel.cli.log_options import LogOptions, read_log_and_record
 from linksel.cli.weather_options import WeatherOptions
 from linksel.errors import InputError
 
@@ -43,15 +44,15 @@ class DataOptions:
     def files(self) -> list[Any]:
         return [self.data, self.equipment, *(self.weather or [])]
 
-    def arguments(self) -> dict[str, Any]:
-        """The keywords for `run_study` or `train`."""
+    def arguments(self, log: list[Path] | None = None, log_options: LogOptions | None = None) -> dict[str, Any]:
+        """The keywords for `run_study`, or with a log for `train`."""
         given = {name: value for name, value in vars(self).items() if name != "reading"}
         given["distance_m"] = self.distance_m and distance_or_range(self.distance_m)
         given["assume"] = self.assume.stated() or None
+        levels, given["weather"] = read_log_and_record(log, self.weather, log_options, self.reading)
         if self.weather:
-            given["weather"] = self.reading.read(self.weather)
             given["weather"].attrs["files"] = [str(path) for path in self.weather]
-        return given
+        return given | ({"log": levels} if log else {})
 
 
 @Parameter(name="*", group="Fitting")

@@ -1,5 +1,6 @@
 """linksel network"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.output import JsonFlag, flagged_answer, print_result
-from linksel.cli.weather_options import WeatherOptions
+from linksel.cli.weather_options import WeatherOptions, pairs, read_record
 
 
 def network(
@@ -27,7 +28,7 @@ def network(
     ----------
     hops
         A table with the columns hop, lat_a, lon_a, lat_b, lon_b and equipment. It may also have height_a_m,
-        height_b_m, rate_mbps, target_pct and r001_mm_h.
+        height_b_m, rate_mbps, target_pct and r001_mm_h. For other headings, give --column lat_a=NearLat and so on.
     weather
         One record for all the hops, in one file or several. Without it, each hop has its own climate.
     rate_mbps
@@ -37,14 +38,17 @@ def network(
     out
         A folder for the report, the table and the GeoJSON file.
     """
-    from linksel.network import plan_network
+    from linksel.network import HOP_COLUMNS, plan_network
     from linksel.report import require_replaceable, write_report
 
     if out:
         require_replaceable(out)
-    record = (reading or WeatherOptions()).read(weather) if weather else None
+    reading = reading or WeatherOptions()
+    columns = {name: heading for name, heading in pairs(reading.column, "column").items() if name in HOP_COLUMNS}
+    others = [item for item in reading.column or [] if item.partition("=")[0].strip() not in columns]
+    record = read_record(weather, replace(reading, column=others))
     assume = (assumptions or Assumptions()).stated()
-    result = plan_network(hops, record, rate_mbps=rate_mbps, target_pct=target_pct, assume=assume)
+    result = plan_network(hops, record, rate_mbps=rate_mbps, target_pct=target_pct, assume=assume, columns=columns)
     report = write_report(result, out, inputs=[*result.files, *(weather or [])]) if out else None
     closing = f"Wrote {report}" if report else "Add --out DIR for every hop, as a report, a table and GeoJSON."
     print_result(result, json, closing, answer=flagged_answer(result), report=report)

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
 from linksel.cli.output import JsonFlag, flagged_answer, print_result
-from linksel.cli.weather_options import WeatherOptions
+from linksel.cli.weather_options import WeatherOptions, read_record
 from linksel.errors import InputError
 
 
@@ -68,8 +68,8 @@ def plan(
     if len(site_name or []) > len(site or []):
         raise InputError("there are more of --site-name than of --site")
     result = planning.plan(
-        (reading or WeatherOptions()).read(files) if files else None,
         distance_m,
+        read_record(files, reading),
         site=[
             replace(as_site(place), name=name) for place, name in zip_longest(site or [], site_name or [], fillvalue="")
         ],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 from cyclopts import Parameter
 
 from linksel.cli.assumptions import Assumptions
-from linksel.cli.log_options import LogOptions
+from linksel.cli.log_options import LogOptions, read_log_and_record
 from linksel.cli.output import JsonFlag, flagged_answer, print_result, progress_bar
 from linksel.cli.thresholds import Thresholds
 from linksel.cli.weather_options import WeatherOptions
@@ -22,6 +22,8 @@ def replay(
     log: Annotated[list[Path] | None, Parameter(consume_multiple=True)] = None,
     policy: list[str] | None = None,
     equipment: str | None = None,
+    site: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
+    rate_mbps: float | None = None,
     device: str | None = None,
     step_s: float | None = None,
     train_share: float | None = None,
@@ -53,6 +55,10 @@ def replay(
         hindsight, or a model file. Repeat it for several; the built-in ones unless given.
     equipment
         A preset or a TOML file; itu unless given.
+    site
+        LAT,LON or LAT,LON,HEIGHT_M, for multipath. Repeat it for the other end.
+    rate_mbps
+        The rate below which a link counts as down; the equipment's min_rate_mbps unless given.
     device
         A TOML file of the imperfections that differ from the defaults, or the preset perfect.
     step_s
@@ -88,11 +94,16 @@ def replay(
         require_header(header, precision)
         if policy and not given and not {"hysteresis", "level-and-slope"} & {name.casefold() for name in policy}:
             raise InputError('`header` writes the tuned hysteresis, so add `policies="hysteresis"`')
+    elif precision != "float64":
+        raise InputError("`precision` is that of the C header, so it needs `header`")
+    levels, record = read_log_and_record(log, files, log_options, reading)
     with progress_bar("Replaying") as progress:
         result = switching.replay(
-            (reading or WeatherOptions()).read(files) if files else None,
             distance_m,
-            log=(log_options or LogOptions()).read(log, reading) if log else None,
+            record,
+            log=levels,
+            site=site,
+            rate_mbps=rate_mbps,
             policies=policy,
             thresholds=given,
             equipment=equipment,

@@ -71,6 +71,6 @@ def run(
     }
     how |= (fitting or FitOptions()).arguments()
     with progress_bar("Fitting") as progress:
-        result = run_study(study, **source.arguments(), features=features, models=model, progress=progress, **how)  # type: ignore[arg-type]
+        result = run_study(study, **source.arguments(), features=features, models=model, progress=progress, **how)
     page = write_report(result, out, inputs=[*result.inputs, *source.files()], jobs=1 if scheduler else jobs)
     print_result(result, json, f"The report is {page}", report=page)

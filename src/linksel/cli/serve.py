@@ -51,7 +51,8 @@ def serve(
 
         if equipment is None:
             raise InputError("hysteresis needs the thresholds of the links. Give `equipment`.")
-        selector = Hysteresis(Hop(distance_m, equipment, safe_link), **thresholds.given())
+        hop = equipment if distance_m is None else Hop(distance_m, equipment)
+        selector = Hysteresis(hop, safe_link=safe_link, **thresholds.given())
     elif equipment or distance_m or safe_link:
         raise InputError(f"{model} holds its own hop, so `equipment`, `distance_m` and `safe_link` do not apply")
     elif model.is_dir() or model.suffix == ".json":

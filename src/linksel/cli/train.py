@@ -15,7 +15,7 @@ def train(
     source: DataOptions | None = None,
     log: Annotated[list[Path] | None, Parameter(consume_multiple=True)] = None,
     out: Path,
-    reduce: str | None = None,
+    features: Annotated[str | None, Parameter(alias="--reduce")] = None,
     model: str | None = None,
     fitting: FitOptions | None = None,
     safe_label: str | None = None,
@@ -33,7 +33,7 @@ def train(
         A hop's measured levels, as for linksel check. The model predicts the best link at the next poll.
     out
         The model file to write, such as hop.linksel.
-    reduce
+    features
         The feature space: original (the default for a table, and with --max-flash-kb), physics (for weather),
         environment, pca, kernel-pca, lasso-kernel-pca or lasso-vif-kernel-pca.
     model
@@ -56,15 +56,19 @@ def train(
     refuse_overwriting([out], [*source.files(), *(log or [])])
     refuse_replacing_other(out)  # now, and not after minutes of training
     choices: dict[str, Any] = {
-        "log": (log_options or LogOptions()).read(log, source.reading) if log else None,
-        "reduce": reduce,
+        "features": features,
         "model": model,
         **(fitting or FitOptions()).arguments(),
         "safe_label": safe_label,
     }
     with progress_bar("Scoring") as progress:
         trained = study.train(
-            **source.arguments(), **choices, max_flash_kb=max_flash_kb, core=core, seed=seed, progress=progress
+            **source.arguments(log, log_options),
+            **choices,
+            max_flash_kb=max_flash_kb,
+            core=core,
+            seed=seed,
+            progress=progress,
         )
     trained.save(out)
     print_result(trained, json, f"Wrote {out}", out=out)

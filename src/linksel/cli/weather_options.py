@@ -1,12 +1,13 @@
 """The options of every command that reads a weather file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from linksel.cli.unused import refuse_unused
 from linksel.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,6 +48,14 @@ class WeatherOptions:
         options = asdict(self)
         columns, units = (pairs(options.pop(name), name) for name in ("column", "unit"))
         return read_weather(files, columns=columns, units=units, **options)
+
+
+def read_record(files: Sequence[Path] | None, options: WeatherOptions | None) -> "pd.DataFrame | None":
+    """The record in these files, if there are any."""
+    if not files:
+        refuse_unused(options, "is for reading a weather record, and none is given")
+        return None
+    return (options or WeatherOptions()).read(files)
 
 
 def pairs(items: list[str] | None, option: str) -> dict[str, str]:

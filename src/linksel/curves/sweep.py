@@ -14,19 +14,22 @@ from linksel.curves.results import Curves
 from linksel.curves.weathers import steady_weathers
 from linksel.errors import InputError
 from linksel.fading import Detection
-from linksel.links import Equipment, Hop, as_hop, weather_arrays
+from linksel.links import Equipment, HopLike, SiteLike, as_hop, takes_a_hop, weather_arrays
 from linksel.quantities import QUANTITY, checked
 
+HYSTERESIS_DB = 2.0
 MAX_POINTS = 1000
 MONTE_CARLO_POINTS = 33
 _CHANCES = ("outage_probability", "bit_error_rate")
 
 
+@takes_a_hop()
 def curves(
-    distance_m: float | Hop,
+    hop: HopLike | None = None,
     weather: Any = None,
     *,
     equipment: PathLike | Equipment | None = None,
+    site: SiteLike | Sequence[SiteLike] | None = None,
     links: Sequence[str] | None = None,
     laws: Mapping[str, fading.FadingLaw] | None = None,
     rate_mbps: float | None = None,
@@ -34,7 +37,7 @@ def curves(
     modulation: str | None = None,
     detection: Detection | None = None,
     combining: Combining = "selection",
-    hysteresis_db: float = 2.0,
+    hysteresis_db: float = HYSTERESIS_DB,
     snr_db: ArrayLike | None = None,
     distances_m: ArrayLike | None = None,
     samples: int | None = None,
@@ -45,13 +48,15 @@ def curves(
 
     Parameters
     ----------
-    distance_m
-        The hop's length, or a `Hop`.
+    hop
+        A `Hop`, or its length in metres. `distance_m` is another name for it.
     weather
         Names from `WEATHERS`, by default clear, rain and fog; a mapping from your own names to their quantities; or
         a record, which gives its median weather, and its rain and its fog of 0.1% of the time.
     equipment, links
         A preset's name, a TOML file or an `Equipment`, and the links to take from it, the preferred first.
+    site
+        Where the hop is, for its multipath, as for `plan`.
     laws
         Fading laws for the links that it names, in place of the equipment's. The budget gives their mean power, and
         each fades independently of the other links.
@@ -82,7 +87,7 @@ def curves(
     >>> curves(1000, ["clear", "fog"], links=["FSO", "THz"]).to_frame()["Link"].tolist()
     ['FSO', 'THz', 'hybrid', 'FSO', 'THz', 'hybrid']
     """
-    hop = as_hop(distance_m, equipment)
+    hop = as_hop(hop, equipment, site)
     chosen = hop.equipment.at_rate(rate_mbps)
     names = list(dict.fromkeys([links] if isinstance(links, str) else links or chosen.names))
     if unknown := [name for name in names if name not in chosen.links]:
@@ -92,6 +97,12 @@ def curves(
     if detection not in (None, "direct", "coherent"):
         raise InputError(f"`detection` is {detection!r}; choose coherent or direct")
     require_within(hysteresis_db, 0, 30, "`hysteresis_db`")
+    if hysteresis_db != HYSTERESIS_DB and combining != "hysteresis":
+        raise InputError('`hysteresis_db` is only for `combining="hysteresis"`')
+    if combining != "selection" and len(names) == 1:
+        raise InputError("`combining` needs two links or more")
+    if seed and samples is None:
+        raise InputError("`seed` draws the Monte Carlo estimates, so it needs `samples`")
     if threshold_db is not None:
         require_within(threshold_db, -50, 150, "`threshold_db`")
     for name, law in (laws or {}).items():

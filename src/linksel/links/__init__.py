@@ -2,6 +2,7 @@
 
 from linksel.links.budget import budget_at_snr, clear_air_snr_db, link_budget, losses_by_distance, snr_after
 from linksel.links.budget_results import Budget, LinkBudget
+from linksel.links.calling import HopLike, takes_a_hop
 from linksel.links.climate import CAUTIOUS_FACTOR, Climate
 from linksel.links.conditions import weather_arrays
 from linksel.links.equipment import HYBRID, OUTAGE, Equipment, Link, load_equipment

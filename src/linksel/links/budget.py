@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from linksel._core import FloatArray, PathLike
 from linksel.errors import InputError
 from linksel.links.budget_results import Budget, LinkBudget
+from linksel.links.calling import takes_a_hop
 from linksel.links.conditions import weather_arrays
 from linksel.links.equipment import Equipment, load_equipment
 from linksel.links.hop import Hop
@@ -19,8 +20,9 @@ from linksel.quantities import checked
 from linksel.results import indexed_like
 
 
+@takes_a_hop()
 def link_budget(
-    distance_m: ArrayLike | Hop,
+    hop: Hop | ArrayLike,
     weather: Any = None,
     *,
     equipment: PathLike | Equipment | None = None,
@@ -34,8 +36,8 @@ def link_budget(
 
     Parameters
     ----------
-    distance_m
-        The hop's length, from 1 m to 100 km, or a `Hop`.
+    hop
+        A `Hop`, or lengths from 1 m to 100 km. `distance_m` is another name for it.
     weather
         A record, another data frame or a mapping. Its rows are kept, and its gaps are filled as in a plan.
     equipment
@@ -62,10 +64,11 @@ def link_budget(
     >>> link_budget(2500, visibility_km=0.2, humidity_pct=100).selected
     'RF'
     """
-    if isinstance(distance_m, Hop):
-        equipment, distance_m = equipment or distance_m.equipment, distance_m.distance_m
+    distance_m, equipment = (hop.distance_m, equipment or hop.equipment) if isinstance(hop, Hop) else (hop, equipment)
     equipment = load_equipment(equipment or "itu").at_rate(rate_mbps)
     require_rule(rule)
+    if unknown := [name for name in shadowing_db or () if name not in equipment.links]:
+        raise InputError(f"`shadowing_db` names {unknown[0]!r}, but the equipment has {', '.join(equipment.names)}")
     distance, arrays = checked(distance_m, "distance_m"), weather_arrays(weather, quantities, equipment)
     shapes = {name: values.shape for name, values in ({"distance_m": distance} | arrays).items() if values.ndim}
     try:

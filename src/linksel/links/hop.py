@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from numbers import Real
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -28,8 +29,8 @@ class Hop:
         The length, from 1 m to 100 km. With two sites it may be left out.
     equipment
         A preset's name, a TOML file or an `Equipment`.
-    sites
-        None, one site anywhere on the hop, or both ends.
+    site
+        One site anywhere on the hop, or a list of both ends. `sites` is another name for it.
 
     Examples
     --------
@@ -48,15 +49,18 @@ class Hop:
         distance_m: float | None = None,
         equipment: PathLike | Equipment = "itu",
         *,
+        site: SiteLike | Sequence[SiteLike] | None = None,
         sites: Sequence[SiteLike] = (),
     ) -> None:
-        places = tuple(map(as_site, sites))
+        if site is not None and len(sites):
+            raise InputError("give `site` or `sites`, not both")
+        places = _as_sites(sites if site is None else site)
         vars(self).update(distance_m=_length_m(distance_m, places), equipment=load_equipment(equipment), sites=places)
 
-    @classmethod
-    def between(cls, one: SiteLike, other: SiteLike, equipment: PathLike | Equipment = "itu") -> Self:
+    @staticmethod
+    def between(one: SiteLike, other: SiteLike, equipment: PathLike | Equipment = "itu") -> "Hop":
         """The hop between two sites."""
-        return cls(None, equipment, sites=(one, other))
+        return Hop(None, equipment, sites=(one, other))
 
     def __repr__(self) -> str:
         return f"<Hop: {self.distance_m:,.0f} m{self.where} with {', '.join(self.links)}>"
@@ -98,18 +102,22 @@ class Hop:
 
 
 def as_hop(
-    distance_m: float | Hop | None,
+    hop: Hop | float | None,
     equipment: PathLike | Equipment | None = None,
     site: SiteLike | Sequence[SiteLike] | None = None,
+    rate_mbps: float | None = None,
 ) -> Hop:
     """The hop that a function's arguments describe. What is given beside a `Hop` replaces its own."""
-    is_one = isinstance(site, Site | str) or (
-        site is not None and len(site) and not isinstance(site[0], Site | str | Sequence)
-    )
-    sites: Any = [site] if is_one else site
-    if isinstance(distance_m, Hop):
-        return Hop(distance_m.distance_m, equipment or distance_m.equipment, sites=sites or distance_m.sites)
-    return Hop(distance_m, equipment or "itu", sites=sites or ())
+    sites = () if site is None else _as_sites(site)
+    if isinstance(hop, Hop):
+        equipment, sites = equipment or hop.equipment, sites or hop.sites
+        hop = hop.distance_m
+    return Hop(hop, load_equipment(equipment or "itu").at_rate(rate_mbps), sites=sites)
+
+
+def _as_sites(site: Any) -> tuple[Site, ...]:
+    is_one = isinstance(site, Site | str) or (len(site) and isinstance(site[0], Real))
+    return tuple(map(as_site, [site] if is_one else site))
 
 
 def _length_m(distance_m: float | None, sites: tuple[Site, ...]) -> float:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, PathLike, weighted_sum
-from linksel.links import Equipment, Hop, RadioLink, SiteLike, as_hop, clear_air_snr_db
+from linksel.errors import InputError
+from linksel.links import Equipment, Hop, HopLike, RadioLink, SiteLike, as_hop, clear_air_snr_db, takes_a_hop
 from linksel.logs import LinkLevels, LogLike, SignalLog, as_log
 from linksel.monitoring.clear_air import ClearAir, clear_air
 from linksel.monitoring.prediction import ModelledLog
@@ -22,9 +23,10 @@ DEPTHS_DB = (3, 5, 10, 15, 20, 25, 30, 40)
 LEAST_FADE_DB = 1.0
 
 
+@takes_a_hop("log")
 def check(
-    log: LogLike,
-    distance_m: float | Hop | None = None,
+    hop: HopLike | None = None,
+    log: LogLike | None = None,
     *,
     equipment: PathLike | Equipment | None = None,
     weather: WeatherLike | None = None,
@@ -36,10 +38,11 @@ def check(
 
     Parameters
     ----------
+    hop
+        A `Hop`, or its length in metres. `distance_m` is another name for it. Two sites give the length too,
+        and so may a NetCDF file.
     log
-        From `read_log`, or the files or data frame to read.
-    distance_m
-        The hop's length, or a `Hop`. Two sites give it too, and so may a NetCDF file.
+        From `read_log`, or the files or data frame to read. It may also come before the hop.
     equipment
         What was planned: a preset's name, a TOML file or an `Equipment`. Its links' names are those of the log.
     weather
@@ -61,8 +64,12 @@ def check(
     >>> round(result.links["radio"].clear_air_gap_db)
     6
     """
+    if log is None:
+        raise InputError("a check needs the hop's log of levels")
+    if assume and weather is None:
+        raise InputError("`assume` fills the gaps in a weather record, and none is given")
     log = as_log(log)
-    whole = as_hop(distance_m if distance_m is not None or site else log.distance_m, equipment, site)
+    whole = as_hop(hop if hop is not None or site else log.distance_m, equipment, site)
     levels = log.of_equipment(whole.equipment)
     hop = whole.with_equipment(whole.equipment.only(levels).at_rate(rate_mbps))
     nominal, received = log.trace(hop.equipment), log.trace(hop.equipment, as_received=True)

@@ -27,6 +27,7 @@ def plan_network(
     rate_mbps: float | None = None,
     target_pct: float = TARGET_PCT,
     assume: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> NetworkPlan:
     """Plan every hop in a table, in its own climate or in one weather record.
 
@@ -44,6 +45,8 @@ def plan_network(
         The service level of the rows that state none. The rate is otherwise the equipment's `min_rate_mbps`.
     assume
         Values for what the record lacks, as for `plan`.
+    columns
+        The table's own headings for our columns, such as `{"lat_a": "NearLat"}`.
 
     Returns
     -------
@@ -55,7 +58,7 @@ def plan_network(
     >>> plan_network(pd.DataFrame([row | {"r001_mm_h": 30}])).hops["verdict"][0]
     'meets'
     """
-    table, equipment, files, notes = read_hops(hops)
+    table, equipment, files, notes = read_hops(hops, columns or {})
     table["target_pct"] = table["target_pct"].fillna(float(checked(target_pct, "target_pct")))
     usual_mbps = {name: each.at_rate(rate_mbps).min_rate_mbps for name, each in equipment.items()}
     table["rate_mbps"] = table["rate_mbps"].fillna(table["equipment"].map(usual_mbps))

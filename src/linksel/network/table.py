@@ -1,6 +1,7 @@
 """Reading and checking a table of hops."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ OPTIONAL = {
     "target_pct": "target_pct",
     "r001_mm_h": "r001_mm_h",
 }
+HOP_COLUMNS = (*TEXT, *COORDINATES, *OPTIONAL)
 _ALIKE = {
     "r001_mm_h": r"r0\.?01|rain",
     "rate_mbps": r"(?<!rain.)rate|capacity|throughput|[mg]b(it)?(ps|/s)",
@@ -32,16 +34,26 @@ _ALIKE = {
 }
 
 
-def read_hops(hops: PathLike | pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Equipment], list[Path], list[str]]:
+def read_hops(
+    hops: PathLike | pd.DataFrame, columns: Mapping[str, str]
+) -> tuple[pd.DataFrame, dict[str, Equipment], list[Path], list[str]]:
     """The table under our names, with each hop's length and middle; its equipment; the files read; notes."""
     if isinstance(hops, pd.DataFrame):
         given, source, files = hops, "the table of hops", []
     else:
-        given, source, files = read_table(hops, text=TEXT), str(hops), [Path(hops)]
+        given, source, files = (
+            read_table(hops, text=[columns.get(name, name) for name in TEXT]),
+            str(hops),
+            [Path(hops)],
+        )
     if not 1 <= len(given) <= MAX_HOPS:
         raise InputError(f"{source} has {len(given):,} hops; it must have from 1 to {MAX_HOPS:,}")
-    found = {name: find_column(given, name) for name in (*TEXT, *COORDINATES, *OPTIONAL)}
-    if absent := [name for name in (*TEXT, *COORDINATES) if not found[name]]:
+    if unknown := [name for name in columns if name not in HOP_COLUMNS]:
+        raise InputError(f"`columns` maps {unknown[0]}; a table of hops has {', '.join(HOP_COLUMNS)}")
+    found = {name: find_column(given, columns.get(name, name)) for name in HOP_COLUMNS}
+    if absent := [
+        columns.get(name, name) for name in dict.fromkeys([*TEXT, *COORDINATES, *columns]) if not found[name]
+    ]:
         raise InputError(f"{source} has no column {', '.join(absent)}; its columns are {', '.join(map(str, given))}")
     notes = _unread_columns(given, found, source)
     if any(isinstance(each, Equipment) for each in given[found["equipment"]][:1]):

@@ -8,7 +8,7 @@ import numpy as np
 
 from linksel._core import HOUR_S, PathLike
 from linksel.errors import InputError, missing_extra
-from linksel.links import Equipment, Hop, SiteLike, as_hop, require_rule
+from linksel.links import Equipment, HopLike, SiteLike, as_hop, require_rule, takes_a_hop
 from linksel.planning import details, views
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.judge import Judge
@@ -27,9 +27,10 @@ TARGET_PCT = 99.99
 Levels = list[tuple[float, float]]
 
 
+@takes_a_hop("weather")
 def plan(
-    weather: WeatherLike | Hop | None = None,
-    distance_m: float | Hop | WeatherLike | None = None,
+    hop: HopLike | None = None,
+    weather: WeatherLike | None = None,
     *,
     site: SiteLike | Sequence[SiteLike] | None = None,
     equipment: PathLike | Equipment | None = None,
@@ -48,10 +49,10 @@ def plan(
 
     Parameters
     ----------
+    hop
+        A `Hop`, or its length in metres. `distance_m` is another name for it. Two sites give the length too.
     weather
-        A record from `read_weather`, or the paths to read. A `Hop` may stand here, and the record after it.
-    distance_m
-        The hop's length, or a `Hop`. Two sites give it too.
+        A record from `read_weather`, or the paths to read. It may also come before the hop.
     site
         A `Site` or (latitude, longitude[, height_m]), or a list of both ends.
     equipment
@@ -75,12 +76,11 @@ def plan(
 
     Examples
     --------
-    >>> result = plan(distance_m=3000, r001_mm_h=42, equipment="starter", rate_mbps=1000)
+    >>> result = plan(3000, r001_mm_h=42, equipment="starter", rate_mbps=1000)
     >>> result.links["radio"].verdict
     'misses'
     """
-    given: Any = (distance_m, weather) if isinstance(weather, Hop) else (weather, distance_m)
-    hop, record = as_hop(given[1], equipment, site), None if given[0] is None else as_record(given[0])
+    hop, record = as_hop(hop, equipment, site), None if weather is None else as_record(weather)
     require_rule(rule)
     wanted = _levels(hop.equipment, rate_mbps, target_pct, levels)
     (rate_mbps, target_pct), hop = wanted[0], hop.with_equipment(hop.equipment.at_rate(wanted[0][0]))
@@ -89,6 +89,8 @@ def plan(
     paths = paths_of(hop, station, r001_mm_h)
     if record is None:
         require_climate(paths.climate is not None, bool(hop.sites), assume)
+        if not peaks:
+            raise InputError("`peaks=False` is for a weather record, and none is given")
     recorded = None if record is None else RecordedWeather(record, hop.equipment, assume, paths.rain, peaks)
     missing = recorded.weather.missing if recorded else dict.fromkeys(hop.links, ())
     every_set = _link_sets(hop.links, tuple(name for name in hop.links if not missing[name]))

@@ -1,5 +1,6 @@
 """Policies that choose a link over time. The same objects run in a replay and in the service."""
 
+from linksel.links import Hop
 from linksel.policies.bandit import Bandit
 from linksel.policies.base import Decisions, Policy, SnrPolicy
 from linksel.policies.catalogue import LEVEL_AND_SLOPE, built_in_policies
@@ -20,8 +21,6 @@ from linksel.policies.readings import Readings, as_columns
 from linksel.policies.saved import HOLD_S, SavedModel
 from linksel.policies.simple import Fixed, Rule
 
-Hop = SwitchedHop
-
 __all__ = [
     "Bandit",
     "Decisions",
@@ -36,6 +35,5 @@ __all__ = [
     "Rule",
     "SavedModel",
     "SnrPolicy",
-    "SwitchedHop",
     "built_in_policies",
 ]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,7 +13,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.links import Equipment
 from linksel.policies.history import History
-from linksel.policies.hop import LOWEST_SNR_DB, SwitchedHop, working_rate_bps
+from linksel.policies.hop import LOWEST_SNR_DB, SwitchedHop, switched, working_rate_bps
 from linksel.policies.readings import Flags, Indices, Readings
 
 
@@ -156,13 +156,23 @@ class Policy(ABC):
 
 @dataclass(frozen=True)
 class SnrPolicy(Policy):
-    """A policy that reads each link's SNR, as `NAME_snr_db`."""
+    """A policy that reads each link's SNR, as `NAME_snr_db`.
+
+    Parameters
+    ----------
+    hop
+        A `Hop` or its length; or only its equipment, where the length is not known. As an attribute it also has
+        `index(link)`, `margins_db(snr_db)` and `rates_bps(snr_db)`.
+    safe_link
+        Taken when no link reads as working. Unless given, the equipment's `fallback`, or else the link with most
+        margin in the worse of dense fog and a downpour.
+    """
 
     hop: SwitchedHop
+    safe_link: str | None = field(default=None, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.hop, SwitchedHop):
-            object.__setattr__(self, "hop", SwitchedHop(self.hop))
+        object.__setattr__(self, "hop", switched(self.hop, self.safe_link))
 
     @property
     def equipment(self) -> Equipment:

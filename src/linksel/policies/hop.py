@@ -25,7 +25,7 @@ _FOG_AND_DOWNPOUR = {"humidity_pct": 100, "temperature_c": 15, "visibility_km": 
 
 @dataclass(frozen=True, init=False, repr=False)
 class SwitchedHop(Hop):
-    """A hop, and what its operator cares about in switching it.
+    """A hop, and what its operator cares about in switching it. Each policy wraps its `Hop` in one.
 
     Parameters
     ----------
@@ -125,6 +125,18 @@ class SwitchedHop(Hop):
 
     def _clearest_snr_db(self, otherwise_m: float) -> FloatArray:
         return link_budget(self.distance_m or otherwise_m, _CLEAREST_AIR, equipment=self.equipment).stack("snr_db")
+
+
+def switched(hop: Hop | float | PathLike | Equipment, safe_link: str | None = None) -> SwitchedHop:
+    """What a policy makes of its first argument."""
+    if isinstance(hop, SwitchedHop):
+        settings = hop.switch_delay_s, hop.outage_weight, hop.clear_snr_db
+        return SwitchedHop(hop.distance_m and hop, hop.equipment, safe_link, *settings) if safe_link else hop
+    return (
+        SwitchedHop(None, hop, safe_link)
+        if isinstance(hop, PathLike | Equipment)
+        else SwitchedHop(hop, None, safe_link)
+    )
 
 
 def sturdiest_link(equipment: Equipment, snr_db: Mapping[str, FloatArray]) -> str:

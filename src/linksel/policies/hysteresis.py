@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from linksel._core import FloatArray, require_within
 from linksel.policies.base import Decisions, SnrPolicy, of_chosen
 from linksel.policies.history import History, descend
 from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, TIE_DB, HoldInputs, hold, start_holding
-from linksel.policies.hop import LOWEST_MARGIN_DB, SwitchedHop, chance_up
+from linksel.policies.hop import LOWEST_MARGIN_DB, chance_up
 from linksel.policies.readings import Flags, Readings
 
 DEFAULTS = {"leave_db": 3.0, "band_db": 2.0, "hold_s": 120.0, "lead_s": 0.0}
@@ -34,8 +34,8 @@ class Hysteresis(SnrPolicy):
 
     Parameters
     ----------
-    hop
-        The hop and its equipment.
+    hop, safe_link
+        As for any `SnrPolicy`.
     leave_db
         The margin under which a link is left; 3 dB by default.
     band_db
@@ -56,13 +56,15 @@ class Hysteresis(SnrPolicy):
 
     def __init__(
         self,
-        hop: SwitchedHop,
+        hop: Any,
         leave_db: float | None = None,
         band_db: float | None = None,
         hold_s: float | None = None,
         lead_s: float | None = None,
+        *,
+        safe_link: Any = None,
     ) -> None:
-        super().__init__(hop)
+        super().__init__(hop, safe_link=safe_link)
         settings = zip(DEFAULTS, (leave_db, band_db, hold_s, lead_s), strict=True)
         given = {name: value for name, value in settings if value is not None}
         for name, value in given.items():

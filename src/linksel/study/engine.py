@@ -9,7 +9,7 @@ from joblib import effective_n_jobs
 
 from linksel._core import PathLike
 from linksel.errors import InputError
-from linksel.links import Equipment, Hop
+from linksel.links import Equipment, HopLike, takes_a_hop
 from linksel.study.conclusions.answer import answer
 from linksel.study.conclusions.reproduction import reproduce
 from linksel.study.execution.cache import open_cache
@@ -23,16 +23,17 @@ from linksel.study.settings.setups import SetupFactory
 QUICK_NOTE = "This was a quick run, with fewer rows and folds than the study asks for. Do not quote its figures."
 
 
+@takes_a_hop("study")
 def run_study(
-    study: PathLike | Mapping[str, Any] | None = None,
+    hop: HopLike | tuple[float, float] | None = None,
+    weather: PathLike | Sequence[PathLike] | pd.DataFrame | None = None,
     *,
+    study: PathLike | Mapping[str, Any] | None = None,
     data: PathLike | pd.DataFrame | None = None,
     label: str | None = None,
     group: str | None = None,
     time: str | None = None,
     ignore: Sequence[str] | None = None,
-    weather: PathLike | Sequence[PathLike] | pd.DataFrame | None = None,
-    distance_m: float | tuple[float, float] | Hop | None = None,
     equipment: PathLike | Equipment | None = None,
     rule: str | None = None,
     assume: Mapping[str, float] | None = None,
@@ -55,14 +56,15 @@ def run_study(
 
     Parameters
     ----------
+    hop, weather
+        A `Hop`, its length in metres or a range of lengths; and a weather record in place of the study's own data.
+        `distance_m` is another name for `hop`.
     study
         A preset's name, a TOML file, or the same settings as a mapping. By default `table` with `data`, `weather`
-        with `weather`, and otherwise `link-selection`.
+        with `weather`, and otherwise `link-selection`. It may also be the first argument.
     data, label, group, time, ignore
         A table in place of the study's own data, and its label column. Rows that share a `group` stay on one side of
         each split; with `time`, a model is tested only on later rows; `ignore` leaves columns out.
-    weather, distance_m
-        A weather record in place of the study's own data, and the hop's length in metres, a range, or a `Hop`.
     equipment, rule
         The links to choose between, and the rule that labels each row with the best of them.
     assume
@@ -106,7 +108,7 @@ def run_study(
     """
     if jobs == 0 or jobs < -1:
         raise InputError(f"`jobs` is {jobs}; give a number of processes, or -1 for one on each core")
-    arguments = {"distance_m": distance_m, "equipment": equipment, "rule": rule, "assume": assume, "peaks": peaks}
+    arguments = {"distance_m": hop, "equipment": equipment, "rule": rule, "assume": assume, "peaks": peaks}
     source = data_changes(
         data, weather, label=label, group=group, time=time, ignore=ignore, max_rows=max_rows, **arguments
     )

@@ -14,7 +14,7 @@ from linksel._core import PathLike
 from linksel._display import strict_json
 from linksel.deploy import Model, lower
 from linksel.errors import InputError
-from linksel.links import OUTAGE, Equipment, Hop
+from linksel.links import OUTAGE, Equipment, HopLike, takes_a_hop
 from linksel.logs import LogLike, as_log
 from linksel.policies import sturdiest_link
 from linksel.study.data.dataset import Dataset
@@ -30,32 +30,34 @@ from linksel.study.settings.definition import load_study
 from linksel.study.settings.setups import SetupFactory
 from linksel.study.sources.log import trusting_any_fade
 
+CORE = "cortex-m4f"
 PARALLEL_ABOVE_CELLS = 200_000  # below this, starting workers takes longer than the fits
 
 
+@takes_a_hop("weather")
 def train(
+    hop: HopLike | tuple[float, float] | None = None,
+    weather: PathLike | Sequence[PathLike] | pd.DataFrame | None = None,
     *,
     data: PathLike | pd.DataFrame | None = None,
     label: str | None = None,
     group: str | None = None,
     time: str | None = None,
     ignore: Sequence[str] | None = None,
-    weather: PathLike | Sequence[PathLike] | pd.DataFrame | None = None,
     log: LogLike | None = None,
-    distance_m: float | tuple[float, float] | Hop | None = None,
     equipment: PathLike | Equipment | None = None,
     rule: str | None = None,
     assume: Mapping[str, float] | None = None,
     peaks: bool | None = None,
     max_rows: int | None = None,
-    reduce: Any = None,
+    features: Any = None,
     model: Any = None,
     model_settings: Mapping[str, Any] | None = None,
     folds: int | None = None,
     repeats: int | None = None,
     safe_label: object = None,
     max_flash_kb: float | None = None,
-    core: str = "cortex-m4f",
+    core: str = CORE,
     seed: int = 42,
     progress: Progress | None = None,
 ) -> Model:
@@ -63,12 +65,13 @@ def train(
 
     Parameters
     ----------
-    data, label, group, time, ignore, weather, distance_m, equipment, rule, assume, peaks, max_rows
+    hop, weather, data, label, group, time, ignore, equipment, rule, assume, peaks, max_rows
         The rows to learn from, as for `run_study`.
     log
         Or a hop's log of levels. The model then predicts the best link at the next poll from each `LINK_snr_db`.
-    reduce
+    features
         A feature space. The default is `physics` on weather, and `original` on a table or with `max_flash_kb`.
+        `reduce` is another name for it.
     model
         A classifier, by name or from scikit-learn. The default is `random-forest`.
     model_settings
@@ -94,20 +97,22 @@ def train(
 
     Examples
     --------
-    >>> train(weather="jfk.csv", distance_m=1500, max_flash_kb=2).save("hop.linksel")  # doctest: +SKIP
+    >>> train(1500, "jfk.csv", max_flash_kb=2).save("hop.linksel")  # doctest: +SKIP
     """
     if data is None and weather is None and log is None:
         raise InputError("give a table (`data` with `label`), a weather record (`weather` with `distance_m`) or `log`")
     budget = None if max_flash_kb is None else FlashBudget(max_flash_kb, core, model_settings or {})
-    if reduce is None:  # only on the original inputs is a tree exact in float32, and free of floating point
-        reduce = "original" if weather is None or budget else "physics"
+    if core != CORE and not budget:
+        raise InputError("`core` says where the flash is measured, so it needs `max_flash_kb`")
+    if features is None:  # only on the original inputs is a tree exact in float32, and free of floating point
+        features = "original" if weather is None or budget else "physics"
     models = [model] if model is not None else SEARCHED if budget else ["random-forest"]
     log = None if log is None else as_log(log)
-    arguments = {"distance_m": distance_m, "equipment": equipment, "rule": rule, "assume": assume, "peaks": peaks}
+    arguments = {"distance_m": hop, "equipment": equipment, "rule": rule, "assume": assume, "peaks": peaks}
     source = data_changes(
         data, weather, log, label=label, group=group, time=time, ignore=ignore, max_rows=max_rows, **arguments
     )
-    changes = {"data": source, **part_changes([reduce], models), **split_changes(folds, repeats)}
+    changes = {"data": source, **part_changes([features], models), **split_changes(folds, repeats)}
     study = load_study({"seed": seed, "split": {"repeats": 1}}, changes, model_settings)
     setup = SetupFactory(study).setup(study.experiments[0])
     rows, trials = setup.data, setup.trials()

@@ -1,13 +1,13 @@
 """A replay as a Gymnasium environment. Needs the extra `gym`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from linksel._core import FloatArray, PathLike, require_within
 from linksel.errors import InputError, import_extra
-from linksel.links import Equipment, Hop
+from linksel.links import Equipment, HopLike, SiteLike, as_hop, takes_a_hop
 from linksel.policies import LOWEST_MARGIN_DB, OUTAGE_WEIGHT, SwitchedHop, TrafficCounter
 from linksel.switching.device import DeviceLike, load_device
 from linksel.switching.simulation import SimulatedHop
@@ -31,12 +31,15 @@ class SwitchingEnv(gymnasium.Env):
     use. The reward is minus the cost that policies are tuned on, for each second.
     """
 
+    @takes_a_hop("weather")
     def __init__(
         self,
+        hop: HopLike,
         weather: WeatherLike,
-        distance_m: float | Hop,
         *,
         equipment: PathLike | Equipment | None = None,
+        site: SiteLike | Sequence[SiteLike] | None = None,
+        rate_mbps: float | None = None,
         device: DeviceLike = None,
         step_s: float = STEP_S,
         outage_weight: float = OUTAGE_WEIGHT,
@@ -45,7 +48,9 @@ class SwitchingEnv(gymnasium.Env):
     ) -> None:
         require_within(episode_steps, 1, MAX_EPISODE_STEPS, "episode_steps")
         device = load_device(device)
-        self.hop = SwitchedHop(distance_m, equipment, None, device.switch_delay_s, outage_weight)
+        self.hop = SwitchedHop(
+            as_hop(hop, equipment, site, rate_mbps), None, None, device.switch_delay_s, outage_weight
+        )
         self._simulated = SimulatedHop(from_weather(weather, self.hop, device, step_s, assume), self.hop, device)
         if self._simulated.steps < 2:
             raise InputError("the record must cover at least two steps")

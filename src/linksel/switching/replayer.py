@@ -1,8 +1,9 @@
 """`replay`: run policies through a weather record or a log, and score them on time that they were not tuned on."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from linksel._core import DAY_S, PathLike, require_within
 from linksel._display import Note, listed
 from linksel.errors import InputError
-from linksel.links import Equipment, Hop, load_equipment
+from linksel.links import Equipment, Hop, HopLike, SiteLike, as_hop, load_equipment, takes_a_hop
 from linksel.logs import LogLike, as_log
 from linksel.policies import HOLD_S, OUTAGE_WEIGHT, Policy, SwitchedHop, on_all_cores, sturdiest_link
 from linksel.switching.candidates import PoliciesLike, has_other_equipment, require_fit, resolve, training_period_s
@@ -30,14 +31,17 @@ MIN_DAYS_TO_TRAIN = 2
 MAX_TRAINING_LINK_STEPS = 6_000_000
 
 
+@takes_a_hop("weather")
 def replay(
+    hop: HopLike | None = None,
     weather: WeatherLike | None = None,
-    distance_m: float | Hop | None = None,
     *,
     log: LogLike | Trace | None = None,
     policies: PoliciesLike = None,
     thresholds: Mapping[str, float] | None = None,
     equipment: PathLike | Equipment | None = None,
+    site: SiteLike | Sequence[SiteLike] | None = None,
+    rate_mbps: float | None = None,
     device: DeviceLike = None,
     step_s: float | None = None,
     train_share: float | None = None,
@@ -53,10 +57,10 @@ def replay(
 
     Parameters
     ----------
+    hop
+        A `Hop`, or its length in metres. `distance_m` is another name for it. A log needs none.
     weather
-        A weather record, as for `plan`.
-    distance_m
-        The hop's length, or a `Hop`. A log needs none.
+        A weather record, as for `plan`. It may also come before the hop.
     log
         Measured levels in place of weather: files, a data frame, a `SignalLog` or a `Trace`.
     policies
@@ -65,6 +69,8 @@ def replay(
         Your own settings of `Hysteresis`, such as `{"leave_db": 3, "hold_s": 60}`. They are scored as `given`.
     equipment
         A preset's name, a TOML file or an `Equipment`; the hop's own, or else `"itu"`.
+    site, rate_mbps
+        Where the hop is, and the rate below which a link counts as down, as for `plan`.
     device
         The device's imperfections: a `Device`, a mapping, a TOML file or `"perfect"`.
     step_s
@@ -93,22 +99,23 @@ def replay(
     Examples
     --------
     >>> from linksel import simulate_weather
-    >>> result = replay(simulate_weather(96), 1000, policies="hysteresis", thresholds={"leave_db": 6})
+    >>> result = replay(1000, simulate_weather(96), policies="hysteresis", thresholds={"leave_db": 6})
     >>> list(result.policies), result.policies["given"].parameters["leave_db"]
     (['hysteresis', 'given'], 6)
     """
     if (weather is None) == (log is None):
         raise InputError("give either a weather record, or a log of levels as `log`")
     device = load_device(device, None if log is None else IN_A_LOG)
-    if log is not None:
-        if assume:
-            raise InputError("a log is replayed with no weather, so no weather can be assumed")
-        simulated = _on_log(log, distance_m, equipment, device, step_s, safe_link, outage_weight, seed)
-    elif distance_m is None:
-        raise InputError("a replay of weather needs the hop's length. Give `distance_m`.")
+    own = [each.equipment for each in (hop, log) if isinstance(each, Hop | Trace)]
+    equipment = load_equipment(equipment or next(iter(own), "itu")).at_rate(rate_mbps)
+    if weather is None:
+        if assume or not peaks or site:
+            raise InputError("a log is replayed as it was measured, so `assume`, `peaks=False` and `site` do not apply")
+        simulated = _on_log(log, hop, equipment, device, step_s, safe_link, outage_weight, seed)
     else:
-        hop = SwitchedHop(distance_m, equipment, safe_link, device.switch_delay_s, outage_weight)
-        simulated = SimulatedHop(from_weather(weather, hop, device, step_s, assume, peaks, seed), hop, device, seed)
+        switched = SwitchedHop(as_hop(hop, equipment, site), None, safe_link, device.switch_delay_s, outage_weight)
+        source = from_weather(weather, switched, device, step_s, assume, peaks, seed)
+        simulated = SimulatedHop(source, switched, device, seed)
     candidates, lists_bound = resolve(policies, thresholds, simulated.hop, hold_s, log is not None)
     for name, policy in candidates.items():
         require_fit(name, policy, simulated)
@@ -117,9 +124,9 @@ def replay(
 
 
 def _on_log(
-    log: LogLike | Trace,
-    distance_m: float | Hop | None,
-    equipment: PathLike | Equipment | None,
+    log: Any,
+    hop: HopLike | None,
+    equipment: Equipment,
     device: Device,
     step_s: float | None,
     safe_link: str | None,
@@ -127,8 +134,6 @@ def _on_log(
     seed: int,
 ) -> SimulatedHop:
     """The top rate and the safe link come from the first half of the log, since the second is to be scored."""
-    own = [each.equipment for each in (distance_m, log) if isinstance(each, Hop | Trace)]
-    equipment = load_equipment(equipment or next(iter(own), "itu"))
     source = from_log(log if isinstance(log, Trace) else as_log(log), equipment, step_s)
     early = source.trace.take(slice((len(source.trace) + 1) // 2))
     clear_snr_db = tuple(float(np.quantile(early.snr_db[name], 0.9, method="higher")) for name in equipment.links)
@@ -136,8 +141,8 @@ def _on_log(
         name: np.where(lost[: len(early)], np.nan, early.snr_db[name]) for name, lost in source.unreported.items()
     }
     safe_link = safe_link or sturdiest_link(equipment, polled_db)
-    hop = SwitchedHop(distance_m, equipment, safe_link, device.switch_delay_s, outage_weight, clear_snr_db)
-    return SimulatedHop(source, hop, device, seed)
+    switched = SwitchedHop(hop, equipment, safe_link, device.switch_delay_s, outage_weight, clear_snr_db)
+    return SimulatedHop(source, switched, device, seed)
 
 
 def _scored(
