@@ -20,7 +20,7 @@ def path_loss_db(
     bs_height_m: ArrayLike | None = None,
     ue_height_m: ArrayLike = UE_HEIGHT_M,
 ) -> FloatArray:
-    """Path loss without shadowing (3GPP TR 38.901, Table 7.4.1-1).
+    """Path loss without shadowing.
 
     UMa has an environment height of 1 m, and RMa has buildings of 5 m and streets of 20 m.
 
@@ -42,6 +42,10 @@ def path_loss_db(
     -------
     numpy.ndarray
         The loss in dB. The numbers broadcast.
+
+    References
+    ----------
+    3GPP TR 38.901, Table 7.4.1-1.
     """
     table = _named(scenario) if isinstance(scenario, str) else scenario
     is_rural = table.path_loss.model == "rural"
@@ -59,7 +63,12 @@ def path_loss_db(
 
 
 def breakpoint_m(scenario: ChannelScenario, frequency_ghz: ArrayLike, bs_m: ArrayLike, ue_m: ArrayLike) -> FloatArray:
-    """The distance beyond which the ground's reflection steepens the loss."""
+    """The distance beyond which the ground's reflection steepens the loss.
+
+    References
+    ----------
+    3GPP TR 38.901, the notes to Table 7.4.1-1.
+    """
     bs, ue = np.asarray(bs_m), np.asarray(ue_m)
     heights = 2 * np.pi * bs * ue if scenario.path_loss.model == "rural" else 4 * (bs - 1) * (ue - 1)
     return heights * frequency_ghz / LIGHT_M_PER_NS

@@ -58,6 +58,10 @@ def estimate_paths(
     -------
     Paths
         Each path's delay, power and angles.
+
+    References
+    ----------
+    Fleury and others, IEEE J. Sel. Areas Commun. 17(3), 1999. doi:10.1109/49.753729
     """
     data, ends = np.asarray(responses), [_End(receiver, "the receiver"), _End(sender, "the sender")]
     require_within(max_paths, 1, MAX_PATHS, "max_paths")

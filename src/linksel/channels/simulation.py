@@ -74,6 +74,10 @@ def simulate_channels(rows: int = 5000, *, seed: int = 42, **settings: Any) -> p
     pandas.DataFrame
         The seven features, `drop` and `scenario`, and for tracks `position_m`.
 
+    References
+    ----------
+    3GPP TR 38.901, section 7.5.
+
     Examples
     --------
     >>> simulate_channels(8)["scenario"].nunique()

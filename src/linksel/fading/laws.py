@@ -59,12 +59,16 @@ class _PowerOfGamma(FadingLaw):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Nakagami(_PowerOfGamma):
-    """Nakagami-m fading, whose power has a gamma distribution (Nakagami, 1960).
+    """Nakagami-m fading, whose power has a gamma distribution.
 
     Parameters
     ----------
     m
         The fading figure, from 0.1 to 100,000. Rayleigh fading is `m = 1`, and a larger `m` fades less.
+
+    References
+    ----------
+    Nakagami, in Statistical Methods in Radio Wave Propagation, 1960.
 
     Examples
     --------
@@ -84,7 +88,7 @@ class Nakagami(_PowerOfGamma):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AlphaMu(_PowerOfGamma):
-    """The α-µ law, which is often fitted to terahertz links (Yacoub, 2007).
+    """The α-µ law, which is often fitted to terahertz links.
 
     Parameters
     ----------
@@ -92,6 +96,10 @@ class AlphaMu(_PowerOfGamma):
         The power of the envelope that has a gamma distribution, from 0.1 to 100. `alpha = 2` is Nakagami fading.
     mu
         That distribution's shape, from 0.1 to 100,000. `mu = 1` is Weibull fading.
+
+    References
+    ----------
+    Yacoub, IEEE Trans. Veh. Technol. 56(1), 2007.
     """
 
     alpha: Any
@@ -113,6 +121,10 @@ class LogNormal(FadingLaw):
     ----------
     sigma
         The standard deviation of the power's natural logarithm, from 0 to 10. That is twice the log-amplitude's.
+
+    References
+    ----------
+    Andrews and Phillips, Laser Beam Propagation through Random Media, 2nd ed., 2005. doi:10.1117/3.626196
     """
 
     sigma: Any
@@ -157,12 +169,16 @@ class LogNormal(FadingLaw):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rician(FadingLaw):
-    """Rician fading: a steady ray among scattered ones (Rice, 1948).
+    """Rician fading: a steady ray among scattered ones.
 
     Parameters
     ----------
     k
         The steady power over the scattered power, as a ratio from 0 to 1e6. `Rician.from_db` takes decibels.
+
+    References
+    ----------
+    Rice, Bell System Technical Journal 27(1), 1948.
     """
 
     k: Any
@@ -189,13 +205,17 @@ class Rician(FadingLaw):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GammaGamma(FadingLaw):
-    """Optical scintillation from weak to strong turbulence (Al-Habash, Andrews and Phillips, 2001).
+    """Optical scintillation from weak to strong turbulence.
 
     Parameters
     ----------
     alpha, beta
         The effective numbers of large and small eddies, from 0.1 up. Still air has infinite ones.
         `linksel.propagation.gamma_gamma_shapes` gives them for a path.
+
+    References
+    ----------
+    Al-Habash, Andrews and Phillips, Optical Engineering 40(8), 2001. doi:10.1117/1.1386641
 
     Examples
     --------
@@ -230,7 +250,7 @@ class GammaGamma(FadingLaw):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Malaga(FadingLaw):
-    """The Málaga law of optical turbulence (Jurado-Navas and others, 2011), scaled to mean 1.
+    """The Málaga law of optical turbulence, scaled to mean 1.
 
     Parameters
     ----------
@@ -244,6 +264,10 @@ class Malaga(FadingLaw):
         The power in the line of sight, and half the scattered power. Only their ratio matters.
     phase_rad
         The phase between the line of sight and the scatter that is coupled to it.
+
+    References
+    ----------
+    Jurado-Navas and others, in Numerical Simulations of Physical and Engineering Processes, 2011.
     """
 
     alpha: Any
@@ -289,7 +313,7 @@ class Malaga(FadingLaw):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PointingError(FadingLaw):
-    """The fades of a beam that sways about the receiver's centre (Farid and Hranilovic, 2007).
+    """The fades of a beam that sways about the receiver's centre.
 
     Multiply another law by it. The mean loss, `A0 * xi**2 / (1 + xi**2)` in the paper, belongs in the mean SNR.
 
@@ -297,6 +321,10 @@ class PointingError(FadingLaw):
     ----------
     xi
         The equivalent beam radius at the receiver over twice the jitter's standard deviation, from 0.1 up.
+
+    References
+    ----------
+    Farid and Hranilovic, J. Lightwave Technol. 25(7), 2007. doi:10.1109/JLT.2007.899174
 
     Examples
     --------

@@ -57,6 +57,10 @@ def outage_probability(
     -------
     A probability for each `snr_db`.
 
+    References
+    ----------
+    Simon and Alouini, Digital Communication over Fading Channels, 2nd ed., 2005.
+
     Examples
     --------
     >>> from linksel.fading import Nakagami
@@ -92,6 +96,10 @@ def bit_error_rate(
     -------
     An error rate for each `snr_db`.
 
+    References
+    ----------
+    Simon and Alouini, Digital Communication over Fading Channels, 2nd ed., 2005.
+
     Examples
     --------
     >>> from linksel.fading import Nakagami
@@ -124,6 +132,10 @@ def ergodic_capacity(
     Returns
     -------
     A capacity in bit/s/Hz for each `snr_db`.
+
+    References
+    ----------
+    Simon and Alouini, Digital Communication over Fading Channels, 2nd ed., 2005.
 
     Examples
     --------

@@ -16,6 +16,10 @@ def beam_spread_loss_db(distance_m: ArrayLike, divergence_mrad: ArrayLike, apert
     """Light that misses the receiver when the beam is centred on it. Never below 0 dB.
 
     The divergence is the full angle at 1/e² of the peak, and the aperture is a diameter.
+
+    References
+    ----------
+    Farid and Hranilovic, J. Lightwave Technol. 25(7), 2007. doi:10.1109/JLT.2007.899174
     """
     return -10 * np.log10(-np.expm1(-_fill(distance_m, divergence_mrad, aperture_mm))) + 0.0  # no negative zero
 
@@ -28,6 +32,10 @@ def pointing_loss_db(
 
     The displaced beam is integrated over the aperture. Farid and Hranilovic's closed form agrees where the beam is
     much wider than the aperture, but gives almost no loss for a narrow beam that sways right off it.
+
+    References
+    ----------
+    Farid and Hranilovic, J. Lightwave Technol. 25(7), 2007. doi:10.1109/JLT.2007.899174
     """
     radius = _radius(distance_m, divergence_mrad, aperture_mm)
     deviations = np.sqrt(-2 * np.log(checked(outage_pct, "outage_pct") / 100))  # the offset is Rayleigh distributed
@@ -42,7 +50,12 @@ def pointing_loss_db(
 def sway_outage(
     distance_m: float, divergence_mrad: float, aperture_mm: float, jitter_mrad: float, margin_db: FloatArray
 ) -> FloatArray:
-    """The chance that the loss from sway exceeds each margin: the inverse of `pointing_loss_db`."""
+    """The chance that the loss from sway exceeds each margin: the inverse of `pointing_loss_db`.
+
+    References
+    ----------
+    Farid and Hranilovic, J. Lightwave Technol. 25(7), 2007. doi:10.1109/JLT.2007.899174
+    """
     deviations = np.linspace(0, 8, 400)
     losses_db = _offset_loss_db(
         _radius(distance_m, divergence_mrad, aperture_mm), 4 * deviations * jitter_mrad / divergence_mrad

@@ -23,12 +23,22 @@ def radio_law(rician_k_db: float | None, lognormal_sigma_db: float | None) -> tu
 
 
 def lognormal_margin_db(sigma_db: float, outage_pct: float) -> float:
-    """The fade below the median that log-normal fading exceeds for `outage_pct` of the time."""
+    """The fade below the median that log-normal fading exceeds for `outage_pct` of the time.
+
+    References
+    ----------
+    Simon and Alouini, Digital Communication over Fading Channels, 2nd ed., 2005.
+    """
     return _margin_db(None, sigma_db, outage_pct)
 
 
 def rician_margin_db(k_factor_db: float, outage_pct: float) -> float:
-    """The fade below the mean power that Rician fading exceeds for `outage_pct` of the time. K from -40 to 25 dB."""
+    """The fade below the mean power that Rician fading exceeds for `outage_pct` of the time. K from -40 to 25 dB.
+
+    References
+    ----------
+    Rice, Bell System Technical Journal 27(1), 1948.
+    """
     return _margin_db(k_factor_db, None, outage_pct)
 
 

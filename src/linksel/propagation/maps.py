@@ -114,7 +114,12 @@ def _by_month(points: _Points, stem: str) -> FloatArray:
 
 @keeps_index
 def rain_rate_001_mm_h(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
-    """The one-minute rain rate that is exceeded for 0.01% of a year (ITU-R P.837-7)."""
+    """The one-minute rain rate that is exceeded for 0.01% of a year.
+
+    References
+    ----------
+    ITU-R P.837-7.
+    """
     return _RAIN_RATE.around(latitude_deg, longitude_deg).interpolate("837/v7_r001")
 
 
@@ -130,7 +135,12 @@ def monthly_rain_mm(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatA
 
 @keeps_index
 def mean_temperature_c(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
-    """The yearly mean temperature near the ground (ITU-R P.1510-1)."""
+    """The yearly mean temperature near the ground.
+
+    References
+    ----------
+    ITU-R P.1510-1.
+    """
     return _TEMPERATURE.around(latitude_deg, longitude_deg).interpolate("1510/v1_t_annual") - ZERO_CELSIUS_K
 
 
@@ -206,7 +216,12 @@ def looks_swapped(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> np.ndarr
 
 @keeps_index
 def multipath_factor(latitude_deg: ArrayLike, longitude_deg: ArrayLike) -> FloatArray:
-    """P.530-17's geoclimatic factor K, from P.453's refractivity gradient and the roughness of the terrain."""
+    """P.530-17's geoclimatic factor K, from P.453's refractivity gradient and the roughness of the terrain.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 4.
+    """
     gradient_n_km = _GRADIENT.around(latitude_deg, longitude_deg).interpolate("453/v12_dn65m_01d00_v1")
     roughness_m = _ROUGHNESS.around(latitude_deg, longitude_deg).interpolate("530/v16_gtopo_30")
     return geoclimatic_factor(gradient_n_km, roughness_m)

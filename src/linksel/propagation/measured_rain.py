@@ -25,7 +25,12 @@ WINDOW_CEILING_DB = 3.0  # assumed: no optical link was measured
 
 @keeps_index
 def rain_averaging(rain_mm_h: ArrayLike, distance_m: ArrayLike) -> FloatArray:
-    """The loss of a hop over what it would be if one point's rain fell on all of it. Heavy showers are small."""
+    """The loss of a hop over what it would be if one point's rain fell on all of it. Heavy showers are small.
+
+    References
+    ----------
+    The law is linksel's own. The manual's page "Against working links" has its fit.
+    """
     per_m = AVERAGING_PER_KM / 1000 * np.sqrt(checked(rain_mm_h, "rain_mm_h") / 10)
     return np.maximum(1 / (1 + per_m * checked(distance_m, "distance_m")), LEAST_AVERAGING)
 
@@ -35,6 +40,12 @@ def wet_antenna_loss_db(frequency_ghz: float, rain_mm_h: ArrayLike, ceiling_db: 
     """The loss in the water on both antennas: a thin film in any rain, and much more in a downpour.
 
     The ceiling is 14 dB from 23 GHz up, and less below, unless it is given.
+
+    References
+    ----------
+    Leijnse, Uijlenhoet and Stricker, Adv. Water Resour. 31, 2008. doi:10.1016/j.advwatres.2008.03.004
+
+    Pastorek and others, IEEE Trans. Geosci. Remote Sens. 60, 2022. doi:10.1109/TGRS.2021.3110004
     """
     if ceiling_db is None:
         ceiling_db = WET_CEILING_DB * float(np.interp(checked(frequency_ghz, "frequency_ghz"), _FILM_GHZ, _FILM_SHARE))
@@ -44,7 +55,12 @@ def wet_antenna_loss_db(frequency_ghz: float, rain_mm_h: ArrayLike, ceiling_db: 
 
 @keeps_index
 def wet_window_loss_db(rain_mm_h: ArrayLike, ceiling_db: float | None = None) -> FloatArray:
-    """The loss in the drops on both windows of an optical link. The ceiling is 3 dB unless given."""
+    """The loss in the drops on both windows of an optical link. The ceiling is 3 dB unless given.
+
+    References
+    ----------
+    None was found, so the law and its ceiling are assumed.
+    """
     return (WINDOW_CEILING_DB if ceiling_db is None else ceiling_db) * wetness(rain_mm_h)
 
 

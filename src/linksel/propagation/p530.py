@@ -20,9 +20,13 @@ EARTH_RADIUS_M = 6_371_000.0
 def rain_path_factor(
     frequency_ghz: ArrayLike, r001_mm_h: ArrayLike, distance_m: ArrayLike, tilt_deg: ArrayLike = 0
 ) -> FloatArray:
-    """The effective length of a hop over its true length, at most 2.5 (eq. 32). Up to 100 GHz and 60 km.
+    """The effective length of a hop over its true length, at most 2.5. Up to 100 GHz and 60 km.
 
     It holds for the rain rate of 0.01% of a year. On the rate of each minute it is optimistic.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 32.
     """
     hint = "P.530's rain method holds no further."
     frequency = require_within(frequency_ghz, 1, RAIN_UP_TO_GHZ, "frequency_ghz", hint=hint)
@@ -40,9 +44,13 @@ def rain_fade_db(
     time_pct: ArrayLike = 0.01,
     tilt_deg: ArrayLike = 0,
 ) -> FloatArray:
-    """The rain loss that is exceeded for `time_pct` of a year, from 0.001 to 1% (§2.4.1).
+    """The rain loss that is exceeded for `time_pct` of a year, from 0.001 to 1%.
 
     `r001_mm_h` is the one-minute rain rate that is exceeded for 0.01% of a year.
+
+    References
+    ----------
+    ITU-R P.530-17, §2.4.1.
     """
     k, alpha = rain_power_law(frequency_ghz, tilt_deg)
     effective_km = rain_path_factor(frequency_ghz, r001_mm_h, distance_m, tilt_deg) * np.divide(distance_m, 1000)
@@ -56,6 +64,10 @@ def rain_outage_pct(frequency_ghz: ArrayLike, fade_at_1_pct_db: ArrayLike, margi
     """The share of a year for which rain loss exceeds a margin: the inverse of `rain_fade_db`.
 
     Beyond 0.001% the standard's curve bends over and would promise no outage at all, so its slope there is kept.
+
+    References
+    ----------
+    ITU-R P.530-17, §2.4.1.
     """
     _, c2, c3 = _rain_shape(frequency_ghz)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -73,7 +85,12 @@ def _rain_shape(frequency_ghz: ArrayLike) -> tuple[FloatArray, FloatArray, Float
 
 
 def geoclimatic_factor(gradient_n_km: ArrayLike, roughness_m: ArrayLike) -> FloatArray:
-    """K, from the refractivity gradient dN1 and the deviation of the terrain's height (eq. 4)."""
+    """K, from the refractivity gradient dN1 and the deviation of the terrain's height.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 4.
+    """
     return 10 ** (-4.4 - 0.0027 * np.asarray(gradient_n_km)) * (10 + np.asarray(roughness_m)) ** -0.46
 
 
@@ -81,7 +98,12 @@ def geoclimatic_factor(gradient_n_km: ArrayLike, roughness_m: ArrayLike) -> Floa
 def multipath_occurrence_pct(
     frequency_ghz: ArrayLike, distance_m: ArrayLike, factor: ArrayLike, lower_m: ArrayLike, slope_mrad: ArrayLike = 0
 ) -> FloatArray:
-    """The multipath occurrence factor p0 (eq. 10), from K, the lower antenna's height above the sea and the slope."""
+    """The multipath occurrence factor p0, from K, the lower antenna's height above the sea and the slope.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 10.
+    """
     km, frequency = checked(distance_m, "distance_m") / 1000, checked(frequency_ghz, "frequency_ghz")
     return (
         np.multiply(factor, km**3.4)
@@ -93,7 +115,12 @@ def multipath_occurrence_pct(
 
 @keeps_index
 def worst_month_excess_db(distance_m: ArrayLike, latitude_deg: ArrayLike, slope_mrad: ArrayLike = 0) -> FloatArray:
-    """ΔG, by which multipath is rarer over the year than in the worst month (eq. 24)."""
+    """ΔG, by which multipath is rarer over the year than in the worst month.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 24.
+    """
     season = np.where(np.abs(latitude_deg) <= 45, 1, -1) * np.abs(np.cos(2 * np.radians(latitude_deg))) ** 0.7
     length = 2.7 * np.log10(checked(distance_m, "distance_m") / 1000)
     return np.minimum(10.5 - 5.6 * np.log10(1.1 + season) - length + 1.7 * np.log10(1 + np.abs(slope_mrad)), 10.8)
@@ -101,9 +128,13 @@ def worst_month_excess_db(distance_m: ArrayLike, latitude_deg: ArrayLike, slope_
 
 @keeps_index
 def multipath_outage_pct(occurrence_pct: ArrayLike, margin_db: ArrayLike, excess_db: ArrayLike = 0) -> FloatArray:
-    """The share of the worst month for which multipath exceeds a margin, shallow or deep (§2.3.2).
+    """The share of the worst month for which multipath exceeds a margin, shallow or deep.
 
     With `excess_db` from `worst_month_excess_db`, it is the share of the year (§2.3.4).
+
+    References
+    ----------
+    ITU-R P.530-17, §2.3.2 and §2.3.4.
     """
     transition_db = np.maximum(25 + 1.2 * np.log10(occurrence_pct), 1)
     occurrence = np.multiply(occurrence_pct, 10 ** np.divide(excess_db, -10)) / 100
@@ -125,14 +156,24 @@ def _shallow_shape(depth_db: FloatArray) -> tuple[FloatArray, FloatArray]:
 
 @keeps_index
 def fresnel_radius_m(frequency_ghz: ArrayLike, distance_m: ArrayLike, along: ArrayLike = 0.5) -> FloatArray:
-    """The radius of the first Fresnel zone, a share `along` of the way from one end (eq. 3)."""
+    """The radius of the first Fresnel zone, a share `along` of the way from one end.
+
+    References
+    ----------
+    ITU-R P.530-17, equation 3.
+    """
     wavelength_m = SPEED_OF_LIGHT_M_S / 1e9 / np.asarray(frequency_ghz)
     return np.sqrt(wavelength_m * checked(distance_m, "distance_m") * np.multiply(along, np.subtract(1, along)))
 
 
 @keeps_index
 def earth_bulge_m(distance_m: ArrayLike, along: ArrayLike = 0.5, k_factor: float = 4 / 3) -> FloatArray:
-    """How far the Earth rises above the chord between the ends, for an effective radius `k_factor` times the true."""
+    """How far the Earth rises above the chord between the ends, for an effective radius `k_factor` times the true.
+
+    References
+    ----------
+    ITU-R P.530-17, §2.2.
+    """
     return (
         checked(distance_m, "distance_m") ** 2
         * np.multiply(along, np.subtract(1, along))

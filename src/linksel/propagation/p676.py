@@ -21,9 +21,13 @@ _INTERPRET_UP_TO = 4  # for so few values, starting Numba costs far more than it
 def gas_attenuation_db_km(
     frequency_ghz: ArrayLike, dry_pressure_hpa: ArrayLike, temperature_c: ArrayLike, vapour_density_g_m3: ArrayLike
 ) -> FloatArray:
-    """Specific attenuation by dry air and water vapour (ITU-R P.676-13, Annex 1). Valid from 1 to 1000 GHz.
+    """Specific attenuation by dry air and water vapour. Valid from 1 to 1000 GHz.
 
     `dry_pressure_hpa` is the barometric pressure less that of the vapour.
+
+    References
+    ----------
+    ITU-R P.676-13, Annex 1.
     """
     frequency = checked(frequency_ghz, "frequency_ghz")
     dry = checked(dry_pressure_hpa, "dry_pressure_hpa")

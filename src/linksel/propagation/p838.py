@@ -59,9 +59,13 @@ _ALPHA_VERTICAL = _Fit(
 def rain_attenuation_db_km(
     frequency_ghz: ArrayLike, rain_mm_h: ArrayLike, tilt_deg: ArrayLike = 0, elevation_deg: ArrayLike = 0
 ) -> FloatArray:
-    """Specific attenuation by rain (ITU-R P.838-3, eq. 1). Valid from 1 to 1000 GHz.
+    """Specific attenuation by rain. Valid from 1 to 1000 GHz.
 
     The polarisation's tilt is 0° for horizontal, 90° for vertical and 45° for circular.
+
+    References
+    ----------
+    ITU-R P.838-3, equation 1.
     """
     k, alpha = rain_power_law(frequency_ghz, tilt_deg, elevation_deg)
     return k * checked(rain_mm_h, "rain_mm_h") ** alpha
@@ -70,7 +74,12 @@ def rain_attenuation_db_km(
 def rain_power_law(
     frequency_ghz: ArrayLike, tilt_deg: ArrayLike = 0, elevation_deg: ArrayLike = 0
 ) -> tuple[FloatArray, FloatArray]:
-    """The coefficients k and α of the law k·R^α in dB/km (ITU-R P.838-3, eq. 4 and 5). Valid from 1 to 1000 GHz."""
+    """The coefficients k and α of the law k·R^α in dB/km. Valid from 1 to 1000 GHz.
+
+    References
+    ----------
+    ITU-R P.838-3, equations 4 and 5.
+    """
     log_ghz = np.log10(checked(frequency_ghz, "frequency_ghz"))
     tilt = np.radians(require_within(tilt_deg, -180, 180, "tilt_deg"))
     elevation = np.radians(require_within(elevation_deg, -90, 90, "elevation_deg"))

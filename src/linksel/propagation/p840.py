@@ -21,7 +21,12 @@ COLDEST_DROPLET_C = -40.0
 def fog_attenuation_db_km(
     frequency_ghz: ArrayLike, liquid_water_g_m3: ArrayLike, temperature_c: ArrayLike
 ) -> FloatArray:
-    """Specific attenuation by droplets, from water's double-Debye permittivity (ITU-R P.840-8). Up to 1000 GHz."""
+    """Specific attenuation by droplets, from water's double-Debye permittivity. Up to 1000 GHz.
+
+    References
+    ----------
+    ITU-R P.840-8.
+    """
     f = checked(frequency_ghz, "frequency_ghz")
     droplet_c = np.maximum(checked(temperature_c, "temperature_c"), COLDEST_DROPLET_C)
     cooling = 300 / (droplet_c + ZERO_CELSIUS_K) - 1
@@ -39,6 +44,10 @@ def fog_water_g_m3(visibility_km: ArrayLike, humidity_pct: ArrayLike = 100) -> F
     """Liquid water in fog: the power law through P.840's two examples, 0.05 g/m³ at 300 m and 0.5 g/m³ at 50 m.
 
     It is zero from 1 km up, and in air drier than 80%, where poor visibility is haze, smoke or dust.
+
+    References
+    ----------
+    ITU-R P.840-8.
     """
     visibility, humidity = bounded_visibility_km(visibility_km), checked(humidity_pct, "humidity_pct")
     water = np.minimum(0.05 * (0.3 / visibility) ** math.log(10, 6), DENSEST_FOG_G_M3)

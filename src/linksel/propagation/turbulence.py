@@ -17,7 +17,12 @@ _SHARES = np.linspace(1e-9, 0.5, 17)
 
 @keeps_index
 def rytov_variance(wavelength_nm: ArrayLike, distance_m: ArrayLike, cn2: ArrayLike) -> FloatArray:
-    """The Rytov variance of a plane wave, for Cn² in m^(-2/3). Turbulence is weak where it is below 1."""
+    """The Rytov variance of a plane wave, for Cn² in m^(-2/3). Turbulence is weak where it is below 1.
+
+    References
+    ----------
+    Andrews and Phillips, Laser Beam Propagation through Random Media, 2nd ed., 2005. doi:10.1117/3.626196
+    """
     distance = checked(distance_m, "distance_m")
     return 1.23 * _wavenumber(wavelength_nm) ** (7 / 6) * distance ** (11 / 6) * checked(cn2, "cn2")
 
@@ -25,7 +30,12 @@ def rytov_variance(wavelength_nm: ArrayLike, distance_m: ArrayLike, cn2: ArrayLi
 def gamma_gamma_shapes(
     wavelength_nm: ArrayLike, distance_m: ArrayLike, cn2: ArrayLike, aperture_mm: ArrayLike = 0
 ) -> tuple[FloatArray, FloatArray]:
-    """The shapes α and β of the gamma-gamma law for a spherical wave, averaged over an aperture of that diameter."""
+    """The shapes α and β of the gamma-gamma law for a spherical wave, averaged over an aperture of that diameter.
+
+    References
+    ----------
+    Andrews and Phillips, Laser Beam Propagation through Random Media, 2nd ed., 2005. doi:10.1117/3.626196
+    """
     variance = 0.4 * rytov_variance(wavelength_nm, distance_m, cn2)
     saturation = variance**1.2
     aperture_m = require_within(aperture_mm, 0, 2000, "aperture_mm") / 1000
@@ -38,7 +48,12 @@ def gamma_gamma_shapes(
 
 @keeps_index
 def gamma_gamma_margin_db(alpha: ArrayLike, beta: ArrayLike, outage_pct: float) -> FloatArray:
-    """The fade below the mean power that is exceeded for `outage_pct` of the time. For 1/α + 1/β up to 1.56."""
+    """The fade below the mean power that is exceeded for `outage_pct` of the time. For 1/α + 1/β up to 1.56.
+
+    References
+    ----------
+    Al-Habash, Andrews and Phillips, Optical Engineering 40(8), 2001. doi:10.1117/1.1386641
+    """
     large, small = 1 / np.asarray(alpha, dtype=float), 1 / np.asarray(beta, dtype=float)
     variance = require_within(large + small, 0, _SPREADS[-1] ** 2, "1/alpha + 1/beta", missing_ok=True)
     spread = np.sqrt(variance)

@@ -21,7 +21,12 @@ def bounded_visibility_km(visibility_km: ArrayLike) -> FloatArray:
 
 @keeps_index
 def visibility_at_2_pct_km(visibility_km: ArrayLike, contrast: ArrayLike) -> FloatArray:
-    """From a visibility that was measured at another threshold of contrast, to the 2% that the fog models assume."""
+    """From a visibility that was measured at another threshold of contrast, to the 2% that the fog models assume.
+
+    References
+    ----------
+    Rasmussen and others, J. Appl. Meteor. 38, 1999.
+    """
     return np.minimum(
         bounded_visibility_km(visibility_km) * (math.log(0.02) / np.log(checked(contrast, "contrast"))), 300
     )
@@ -29,7 +34,12 @@ def visibility_at_2_pct_km(visibility_km: ArrayLike, contrast: ArrayLike) -> Flo
 
 @keeps_index
 def kim_db_km(wavelength_nm: ArrayLike, visibility_km: ArrayLike) -> FloatArray:
-    """Kim's model, in which dense fog stops every wavelength alike. From 600 to 1700 nm, at any visibility."""
+    """Kim's model, in which dense fog stops every wavelength alike. From 600 to 1700 nm, at any visibility.
+
+    References
+    ----------
+    Kim, McArthur and Korevaar, Proc. SPIE 4214, 2001. doi:10.1117/12.417512
+    """
     visibility = bounded_visibility_km(visibility_km)
     exponent = np.where(visibility > 50, 1.6, np.interp(visibility, [0.5, 1, 6], [0, 0.5, 1.3]))
     return _scaled_from_green(wavelength_nm, visibility, exponent)
@@ -37,7 +47,12 @@ def kim_db_km(wavelength_nm: ArrayLike, visibility_km: ArrayLike) -> FloatArray:
 
 @keeps_index
 def kruse_db_km(wavelength_nm: ArrayLike, visibility_km: ArrayLike) -> FloatArray:
-    """Kruse's model, which is optimistic for infrared in fog. From 600 to 1700 nm, at any visibility."""
+    """Kruse's model, which is optimistic for infrared in fog. From 600 to 1700 nm, at any visibility.
+
+    References
+    ----------
+    Kruse, McGlauchlin and McQuistan, Elements of Infrared Technology, 1962.
+    """
     visibility = bounded_visibility_km(visibility_km)
     exponent = np.select([visibility > 50, visibility > 6], [1.6, 1.3], 0.585 * np.cbrt(visibility))
     return _scaled_from_green(wavelength_nm, visibility, exponent)
@@ -50,6 +65,10 @@ def al_naboulsi_db_km(
     """Al Naboulsi's model of sea (advection) or ground (radiation) fog. From 690 to 1550 nm.
 
     It holds from 50 m to 1 km of visibility. Kim's model takes over outside that range.
+
+    References
+    ----------
+    Al Naboulsi, Sizun and de Fornel, Optical Engineering 43(2), 2004.
     """
     microns = require_within(wavelength_nm, 690, 1550, "wavelength_nm", hint="Al Naboulsi's fit ends there.") / 1000
     visibility = bounded_visibility_km(visibility_km)

@@ -54,6 +54,10 @@ def corrected_t_test(differences: ArrayLike, test_train_ratio: float) -> TestRes
     -------
     TestResult
         The statistic and its p-value.
+
+    References
+    ----------
+    Nadeau and Bengio, Machine Learning 52, 2003. doi:10.1023/A:1024068626366
     """
     values = _folds(differences)
     mean, error = float(values.mean()), _standard_error(values, test_train_ratio)
@@ -78,6 +82,10 @@ def half_width(values: ArrayLike, test_train_ratio: float, confidence: float = 1
     -------
     float
         The half width, in the unit of `values`.
+
+    References
+    ----------
+    Nadeau and Bengio, Machine Learning 52, 2003. doi:10.1023/A:1024068626366
     """
     folds = _folds(values)
     return float(stats.t.isf((1 - confidence) / 2, len(folds) - 1)) * _standard_error(folds, test_train_ratio)
@@ -95,6 +103,10 @@ def holm(pvalues: ArrayLike) -> FloatArray:
     -------
     numpy.ndarray
         The adjusted values, in the same order.
+
+    References
+    ----------
+    Holm, Scandinavian Journal of Statistics 6(2), 1979.
     """
     raw = require_within(pvalues, 0, 1, "pvalues")
     order = np.argsort(raw)
@@ -122,6 +134,12 @@ def compare(differences: Sequence[ArrayLike], test_train_ratio: float, negligibl
     -------
     list of Comparison
         One for each comparison, in the same order.
+
+    References
+    ----------
+    Nadeau and Bengio, Machine Learning 52, 2003. doi:10.1023/A:1024068626366
+
+    Schuirmann, J. Pharmacokinet. Biopharm. 15(6), 1987, for the two one-sided tests.
     """
     family = [_folds(values) for values in differences]
     corrected = [corrected_t_test(values, test_train_ratio).pvalue for values in family]

@@ -31,6 +31,10 @@ def friedman_ranks(scores: ArrayLike) -> Ranking:
     -------
     Ranking
         The mean ranks, the p-value of Friedman's test and the critical difference.
+
+    References
+    ----------
+    Demšar, Journal of Machine Learning Research 7, 2006.
     """
     table = np.asarray(scores, dtype=float)
     if table.ndim != 2 or min(table.shape) < 2:

@@ -26,6 +26,7 @@ _NODES_TO_STEPS = np.polynomial.polynomial.polyval(
 _VAPOUR_STEPS = np.array([100, *maps.VAPOUR_EXCEEDED_PCT[1:], 0]) / 100
 _DAMPEST = 1.15  # the most vapour of a year over that of 0.1% of it, where the maps end
 _LAPSE_K_M, _SCALE_HEIGHT_M = 0.0065, 8400.0
+_MOST_WARMER_K = 8.0  # beside a steep range, the map of temperature is itself nearer the lowland than the heights say
 _DEW_POINTS_C = np.arange(-90.0, 61)
 
 
@@ -60,11 +61,12 @@ class SiteClimate:
         place = latitude_deg, longitude_deg
         ground_m = maps.ground_height_m(*place)
         height_m = np.fmin(np.minimum(ground_m, maps.lowest_ground_m(*place)), height_m)
+        warmer_k = np.minimum(_LAPSE_K_M * (ground_m - height_m), _MOST_WARMER_K)
         return cls(
             np.where(is_stated, r001_mm_h, maps.rain_rate_001_mm_h(*place))[()],
             RainClimate.at(*place).scaled_to(r001_mm_h),
-            maps.monthly_temperature_c(*place) + _LAPSE_K_M * np.expand_dims(ground_m - height_m, -1),
-            maps.vapour_density_g_m3(*place, height_m),
+            maps.monthly_temperature_c(*place) + np.expand_dims(warmer_k, -1),
+            np.maximum.accumulate(maps.vapour_density_g_m3(*place, height_m), axis=-1),
             STANDARD_DAY["pressure_hpa"] * np.exp(-np.maximum(height_m, -400) / _SCALE_HEIGHT_M),
         )
 

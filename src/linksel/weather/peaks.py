@@ -31,6 +31,10 @@ def spread_rain(record: pd.DataFrame, seed: int | np.random.Generator = 0) -> pd
 
     Other rows, and the other columns, are as they were, so weight the result by `duration_s`. Where `wet_fraction`
     records how long it rained, the rain falls within that time. The same seed gives the same result.
+
+    References
+    ----------
+    Menabde and Sivapalan, Water Resources Research 36, 2000. doi:10.1029/2000WR900197
     """
     rng = np.random.default_rng(seed)
     start = microseconds(record["time"])

@@ -46,7 +46,12 @@ def measuring_method(frame: pd.DataFrame) -> Method:
 
 
 def contrast(visibility_km: FloatArray, method: Method, is_day: np.ndarray) -> FloatArray | float:
-    """The share of light that is left at the reported range (Rasmussen et al., J. Appl. Meteor. 38, 1999)."""
+    """The share of light that is left at the reported range.
+
+    References
+    ----------
+    Rasmussen and others, J. Appl. Meteor. 38, 1999.
+    """
     if method != "asos":
         return 0.05 if method == "mor" else CAUTIOUS_CONTRAST
     return np.where(is_day, 0.055, np.clip(0.00336 * visibility_km / KM_PER_MILE, 1e-5, 0.055))
