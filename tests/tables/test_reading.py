@@ -50,6 +50,29 @@ def test_saved_forms_read_as_the_clean_file(saved, content):
     assert read_table(saved(content)).to_dict("list") == EXPECTED
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_one_call_gives_what_the_careful_path_gives(saved, monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    kinds = [["0.5", "-12.25", "3"], ["0", "1"], ["rain", "fog", "NA"], ["1.234", "5.678"], list(map(str, range(999)))]
+    odd = ["", "NA", "-", " 7 ", "007", "0x1F", "1e3", "inf", '"2,x"', '"a\nb"', "x", "é", "'=1", "9" * 20, "1 200"]
+    rows = np.array([rng.choice(kind, 150) for kind in rng.permutation(np.array(kinds, object))], object).T
+    for _ in range(rng.integers(3)):
+        rows[rng.integers(149), rng.integers(5)] = rng.choice(odd)
+    rows[135] = [rows[135], rows[135], rows[135], "", "NA", list("abcde")][rng.integers(6)]
+    path = saved("a,b,c,d,e\n" + "".join(",".join(row) + "\n" for row in rows))
+    quick = read_table(path)
+    monkeypatch.setattr(sheet, "read_clean", lambda *given, **named: None)
+    pd.testing.assert_frame_equal(quick, read_table(path), check_exact=True)
+
+
+def test_a_clean_file_is_not_read_in_blocks(saved, monkeypatch):
+    monkeypatch.delattr(sheet.Sheet, "blocks")
+    table = read_table(saved(CLEAN))
+    assert table.to_dict("list") == EXPECTED
+    table.iloc[0, :2] = 0
+    assert table["snr_db"].tolist() == [0, 12.25]
+
+
 def test_workbook_parquet_and_zip(saved, tmp_path):
     frame = pd.DataFrame(EXPECTED)
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:

@@ -53,7 +53,7 @@ def flags_as_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """Columns of True and False as numbers, as they are in Parquet."""
     values = {"false": 0, "true": 1}
     texts = table.select_dtypes("str").items()
-    words = {name: column.str.casefold() for name, column in texts if not column[:100].str.contains(r"\d").any()}
+    words = {name: column.str.casefold() for name, column in texts if not re.search(r"\d", str(*column.array[:1]))}
     flags = {name: column for name, column in words.items() if column.dropna().isin(values).all()}
     return table.assign(**{name: column.map(values).astype(float) for name, column in flags.items()})
 

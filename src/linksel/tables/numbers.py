@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+TEXT = pa.large_string()
 MISSING = ["", "-", "–", "—", "?", "#N/A", "#NA", "<NA>", "N/A", "n/a", "NA", "na", "NaN", "nan", "NAN"]
 MISSING += ["NULL", "Null", "null", "None", "none", "NONE"]
 OTHER_MARK = {".": ",", ",": "."}
@@ -37,12 +38,13 @@ class Spelling:
 
 
 TEXT_ONLY = Spelling(frozenset())
+DECIMAL_POINTS = Spelling(frozenset("."), whole=False, filled=True)
 
 
 def spell(text: pa.Array, so_far: Spelling) -> tuple[Spelling, pa.Array | None]:
     """The spelling with these cells added, and their values if they are written as a program writes numbers."""
-    if not so_far.marks or text.type == pa.float64():
-        return so_far, text if so_far.marks else None
+    if not so_far.marks:
+        return so_far, None
     plain = _plain(text, so_far.whole)
     if plain is None:
         cells = without_missing(text)

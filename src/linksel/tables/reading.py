@@ -1,8 +1,10 @@
 """Reading a table whole or in chunks."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -14,13 +16,13 @@ from linksel._core import PathLike
 from linksel.errors import InputError
 from linksel.tables.columns import ambiguous_number, name_key
 from linksel.tables.layout import find_header, is_data
-from linksel.tables.limits import within_limits
-from linksel.tables.numbers import TEXT_ONLY, Spelling, spell, to_floats
+from linksel.tables.numbers import DECIMAL_POINTS, TEXT, TEXT_ONLY, Spelling, spell, to_floats
 from linksel.tables.parquet import parquet_chunks
-from linksel.tables.sheet import Region, Sheet, line_index
+from linksel.tables.sheet import Region, Sheet, line_index, trimmed
 from linksel.tables.sources import Source, open_sources
-from linksel.tables.writing import FORMULA_START, TEXT
+from linksel.tables.writing import FORMULA_START
 
+REPEATING = pa.dictionary(pa.int32(), TEXT)
 ESCAPED = f"^'({FORMULA_START})"
 
 
@@ -56,23 +58,30 @@ def read_table(path: PathLike, *, header: bool | None = True, text: Collection[s
     sheet = Sheet(source)
     region = find_region(sheet, header)
     kept = set(map(name_key, text))
-    spellings = {name: TEXT_ONLY if name_key(name) in kept else Spelling() for name in region.columns}
-    parts, lines = defaultdict(list), []
-    floats: set[str] = set()
-    for cells, line in within_limits(sheet.blocks(region._replace(floats=floats)), sheet):
-        lines.append(line)
-        for name, column in cells.items():
-            spellings[name], plain = spell(column, spellings[name])
-            parts[name].append(column if plain is None else plain)
-            (floats.add if plain is not None and spellings[name].marks == {"."} else floats.discard)(name)
-    marks = _decimal_marks(spellings, sheet)
-    # Late rows may show that the early ones were not the plain numbers that they seemed.
-    if again := [name for name in parts if marks.get(name) != "." and any(part.type != TEXT for part in parts[name])]:
-        blocks = [[cells[name] for name in again] for cells, _ in sheet.blocks(region)]
-        parts.update(zip(again, map(list, zip(*blocks, strict=True)), strict=True))
-    columns = {name: _column(parts.pop(name), spellings[name], marks.get(name)) for name in region.columns}
+    head = sheet.head[region.start :]
+    types = {at: TEXT if name_key(name) in kept else _type_for(head, at) for name, at in region.columns.items()}
+    cells, lines = sheet.clean(region, types) or sheet.joined(region)
+    codes: dict[str, pa.Array] = {}
+
+    def spelling(name: str) -> Spelling:
+        if cells[name].type == pa.float64():
+            return DECIMAL_POINTS
+        text = cells[name].combine_chunks()
+        if text.type == REPEATING:
+            text, codes[name] = text.dictionary, text.indices
+        cells[name] = trimmed(text)
+        return spell(cells[name], TEXT_ONLY if name_key(name) in kept else Spelling())[0]
+
+    def column(name: str) -> Any:
+        values = _column(cells.pop(name), spellings[name], marks.get(name))
+        return values.take(np.asarray(codes.pop(name))) if name in codes else values
+
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        spellings = dict(zip(region.columns, threads.map(spelling, region.columns), strict=True))
+        marks = _decimal_marks(spellings, sheet)
+        columns = dict(zip(region.columns, threads.map(column, region.columns), strict=True))
     pa.default_memory_pool().release_unused()
-    return pd.DataFrame(columns, line_index(np.concatenate(lines)), copy=False)
+    return pd.DataFrame(columns, line_index(lines), copy=False)
 
 
 def iter_table(path: PathLike, *, as_written: bool = False) -> Iterator[pd.DataFrame]:
@@ -98,7 +107,7 @@ def iter_region(sheet: Sheet, region: Region, as_written: bool) -> Iterator[pd.D
     marks = {} if is_plain else _decimal_marks(spellings, sheet)
     for cells, lines in sheet.blocks(region):
         columns = {
-            name: _column([cells[name]], spellings[name], None if as_written else marks.get(name)) for name in cells
+            name: _column(cells[name], spellings[name], None if as_written else marks.get(name)) for name in cells
         }
         chunk = pd.DataFrame(columns, line_index(lines), copy=False)
         if as_written and marks:
@@ -142,13 +151,22 @@ def _decimal_marks(spellings: Mapping[str, Spelling], sheet: Sheet) -> dict[str,
     return marks
 
 
-def _column(parts: Sequence[pa.Array], spelling: Spelling, mark: str | None) -> object:
-    """One column from its parts, which are text or plain numbers. It is text if it has no decimal mark."""
+def _type_for(head: Sequence[Sequence[str]], position: int) -> pa.DataType:
+    """The quickest type that loses nothing of a column that starts like this. Integers are text, to keep 007."""
+    cells = [row[position] for row in head if len(row) > position]
+    spelling, plain = spell(pa.array(cells, TEXT), Spelling(whole=False))
+    if plain is not None and spelling.marks == {"."}:
+        return pa.float64()
+    return REPEATING if 2 * len(set(cells)) < len(cells) else TEXT
+
+
+def _column(cells: pa.Array, spelling: Spelling, mark: str | None) -> Any:
+    """One column from its text, or its floats. It is text if it has no decimal mark."""
     if mark is None:
-        return pd.array(pa.chunked_array(map(_plain_text, parts)), "str")
-    if spelling.whole and not spelling.missing:
-        return np.concatenate([part.cast(pa.int64()) for part in parts])
-    return np.concatenate([to_floats(part, mark) if part.type == TEXT else part for part in parts], dtype=np.float64)
+        return pd.array(_plain_text(cells), "str")
+    if cells.type == TEXT:
+        cells = cells.cast(pa.int64()) if spelling.whole and not spelling.missing else to_floats(cells, mark)
+    return np.require(cells, requirements="W")
 
 
 def _plain_text(cells: pa.Array) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import chain, islice
 from typing import IO, AnyStr, NamedTuple
@@ -11,20 +11,21 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from linksel.errors import EmptyTableError, InputError
 from linksel.tables import limits
+from linksel.tables.clean import Content, count, read_clean
 from linksel.tables.layout import closing_rows, find_decimal_mark, find_separator, split_lines
 from linksel.tables.limits import require_at_most, within_limits
-from linksel.tables.numbers import MISSING
+from linksel.tables.numbers import TEXT
 from linksel.tables.parquet import parquet_chunks
 from linksel.tables.sources import Source
 from linksel.tables.workbook import main_worksheet
 
 HEAD_LINES = 120
 BLOCK_BYTES = 1 << 23
-UNSIGNED_MISSING = [code for code in MISSING if code != "-"]  # looking for it slows every negative number
+Whole = tuple[dict[str, pa.ChunkedArray], np.ndarray]
+"""Every row of some columns, and the line of each."""
 Split = tuple[list[pa.Array], np.ndarray, int]
 """A block's columns, each row's line within the block, and the number of lines used."""
 
@@ -37,8 +38,6 @@ class Region(NamedTuple):
     width: int
     blank_width: int = 0
     """In a format that ends a row without readings early, its number of cells."""
-    floats: Collection[str] = ()
-    """Columns that may come as floats in place of text, which is quicker. It may grow between blocks."""
 
 
 class Sheet:
@@ -82,17 +81,36 @@ class Sheet:
 
     def cells(self, start: int, columns: Mapping[str, int], width: int, blank_width: int = 0) -> pd.DataFrame:
         """All the `blocks` of a `Region` in one frame, indexed by line number."""
-        blocks, lines = zip(*within_limits(self.blocks(Region(start, columns, width, blank_width)), self), strict=True)
-        return pa.concat_tables(map(pa.table, blocks)).to_pandas().set_axis(line_index(np.concatenate(lines)))
+        cells, lines = self.joined(Region(start, columns, width, blank_width))
+        return pa.table(cells).to_pandas().set_axis(line_index(lines))
+
+    def joined(self, region: Region) -> Whole:
+        """All the `blocks`, end to end."""
+        blocks, lines = zip(*within_limits(self.blocks(region), self), strict=True)
+        cells = {name: pa.chunked_array([block[name] for block in blocks]) for name in region.columns}
+        return cells, np.concatenate(lines)
+
+    def clean(self, region: Region, types: Mapping[int, pa.DataType]) -> Whole | None:
+        """The whole of a CSV file in one call, untrimmed and with these types, if each line is a row of data."""
+        if self.rows is not None:
+            return None
+        content = self.source.utf8_below(region.start)
+        is_small = count(content, "\n") < min(limits.MAX_ROWS, limits.MAX_CELLS // region.width)
+        if not is_small or self._closing_bytes(content, region):
+            return None
+        if (columns := read_clean(content, self.separator, region.width, types, use_threads=True)) is None:
+            return None
+        arrays = list(columns.values())
+        if self._may_not_be_data(arrays, region):
+            return None
+        return dict(zip(region.columns, arrays, strict=True)), region.start + 1 + np.arange(len(arrays[0]))
 
     def blocks(self, region: Region) -> Iterator[tuple[dict[str, pa.Array], np.ndarray]]:
         """Trimmed text with its line numbers. Empty rows, repeats of the header and closing lines are dropped."""
-        header = [*self.head[region.start - 1], *[""] * region.width] if region.start else [""] * region.width
         found = False
         for arrays, lines in self._split(region):
-            arrays = list(map(_trimmed, arrays))
-            names = [header[position] for position in region.columns.values()]
-            if (unwanted := _rows_equal(arrays, [""] * len(arrays)) | _rows_equal(arrays, names)).any():
+            arrays = list(map(trimmed, arrays))
+            if (unwanted := self._not_data(arrays, region)).any():
                 arrays, lines = [array.filter(~unwanted) for array in arrays], lines[~unwanted]
             if len(lines):
                 found = True
@@ -124,6 +142,7 @@ class Sheet:
             yield from self._split_text(region)
 
     def _split_text(self, region: Region) -> Iterator[tuple[list[pa.Array], np.ndarray]]:
+        types = dict.fromkeys(region.columns.values(), TEXT)
         with self.source.open_lines() as stream:
             line = 1 + len(list(islice(stream, region.start)))
             size = BLOCK_BYTES * (1 + region.width // 1000)  # each column of a block has its cost
@@ -131,42 +150,37 @@ class Sheet:
                 is_last = len(block) < size
                 block = _utf8(block + _read_line(stream, self.source))
                 if is_last:
-                    body, *tail = block.rstrip().rsplit(b"\n", 9)
-                    last_rows = [row.decode().replace('"', "").split(self.separator) for row in tail or [body]]
-                    if closing := closing_rows(last_rows, self.head[region.start :]):
-                        block = b"\n".join([body, *tail][:-closing])
-                rest = (_utf8(more).decode() for more in stream)
-                split = self._regular(block, region) or self._regular(block, region._replace(floats=()))
-                arrays, offsets, used = split or self._irregular(block, rest, region, line)
+                    block = block[: len(block) - self._closing_bytes(block, region)]
+                if clean := read_clean(block, self.separator, region.width, types):
+                    arrays = [clean[at].combine_chunks() for at in region.columns.values()]
+                    offsets = np.arange(used := len(arrays[0]))
+                else:
+                    rest = (_utf8(more).decode() for more in stream)
+                    arrays, offsets, used = self._irregular(block, rest, region, line)
                 yield arrays, line + offsets
                 line += used
 
-    def _regular(self, block: bytes, region: Region) -> Split | None:
-        """Split a block that has one whole row on each line, as nearly all do."""
-        is_quoted = b'"' in block
-        if is_quoted and (_count(block, '"') % 2 or f'{self.separator} "'.encode() in block):
-            return None
-        names = [str(position) for position in range(region.width)]
-        wanted = {
-            names[at]: pa.float64() if name in region.floats else pa.large_string()
-            for name, at in region.columns.items()
-        }
-        try:
-            table = arrow_csv.read_csv(
-                pa.BufferReader(block),
-                arrow_csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=max(1 << 20, region.width << 13)
-                ),
-                arrow_csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
-                arrow_csv.ConvertOptions(
-                    column_types=wanted, include_columns=list(wanted), null_values=UNSIGNED_MISSING, check_utf8=False
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        if is_quoted and len(table) != _count(block, "\n") + (not block.endswith(b"\n")):
-            return None
-        return [column.chunk(0) for column in table.combine_chunks().columns], np.arange(len(table)), len(table)
+    def _not_data(self, arrays: Sequence[pa.Array], region: Region) -> np.ndarray:
+        """The rows that are empty, or repeat the header."""
+        header = [*(self.head[region.start - 1] if region.start else []), *[""] * region.width]
+        names = [header[position] for position in region.columns.values()]
+        return _rows_equal(arrays, [""] * len(arrays)) | _rows_equal(arrays, names)
+
+    def _may_not_be_data(self, arrays: Sequence[pa.ChunkedArray], region: Region) -> bool:
+        """Whether `_not_data` could find a row. Columns of floats mostly rule that out, as some cell is a number."""
+        rows = np.arange(len(arrays[0]))
+        for floats in (array for array in arrays if array.type == pa.float64() and len(rows)):
+            rows = rows[np.asarray(floats.is_null())[rows]]
+        text = [array.take(rows).cast(TEXT).fill_null("").combine_chunks() for array in arrays if len(rows)]
+        return bool(text) and bool(self._not_data(list(map(trimmed, text)), region).any())
+
+    def _closing_bytes(self, content: Content, region: Region) -> int:
+        """The length of the remarks and totals at the end of a file."""
+        end = bytes(content[-limits.MAX_LINE_CHARACTERS :])
+        lines = end.rstrip().rsplit(b"\n", 9)
+        rows = [line.decode(errors="replace").replace('"', "").split(self.separator) for line in lines[1:] or lines]
+        closing = closing_rows(rows, self.head[region.start :])
+        return len(end) - len(b"\n".join(lines[:-closing])) if closing else 0
 
     def _irregular(self, block: bytes, rest: Iterable[str], region: Region, line: int) -> Split:
         """Split a block with comments, ragged rows or line breaks inside cells, or say which line is wrong."""
@@ -206,27 +220,18 @@ def _utf8(text: str | bytes) -> bytes:
     return text if text.isascii() else text.decode("utf-8-sig").encode()
 
 
-def _count(block: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
-
-
 def _as_columns(rows: Sequence[Sequence[str]], region: Region) -> list[pa.Array]:
     return [pa.array([row[position] for row in rows], pa.large_string()) for position in region.columns.values()]
 
 
-def _trimmed(cells: pa.Array) -> pa.Array:
+def trimmed(cells: pa.Array) -> pa.Array:
     """Most columns are ASCII with no space in it, which is far quicker to see than to trim."""
-    if cells.type == pa.float64():
-        return cells
     octets = np.frombuffer(cells.buffers()[2], np.int8)  # signed, so that other scripts count as below a space
     return cells if octets.min(initial=127) > ord(" ") else pc.utf8_trim_whitespace(cells)
 
 
 def _rows_equal(arrays: Sequence[pa.Array], cells: Sequence[str]) -> np.ndarray:
-    def equal(array: pa.Array, cell: str) -> pa.Array:
-        return array.is_null() if array.type == pa.float64() else pc.equal(array, cell)
-
-    matches = equal(arrays[0], cells[0])
+    matches = pc.equal(arrays[0], cells[0])
     if pc.any(matches).as_py():
-        matches = reduce(pc.and_, map(equal, arrays, cells))
+        matches = reduce(pc.and_, map(pc.equal, arrays, cells))
     return np.array(matches, dtype=bool)

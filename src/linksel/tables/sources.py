@@ -2,12 +2,14 @@
 
 import gzip
 import io
+import mmap
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -71,6 +73,15 @@ class Source:
             self.encoding.lower().startswith("utf-8") and self.sample.count(b"\r") <= self.sample.count(b"\r\n") + 1
         )
         return self._decoding(self.open()) if is_ready and b"\n" in self.sample else self.open_text()
+
+    def utf8_below(self, lines: int) -> memoryview:
+        """All that follows the first lines. A file of UTF-8 is mapped into memory, as a copy of it would be slow."""
+        with self.open_lines() as stream:
+            above = list(islice(stream, lines))
+            if isinstance(stream, io.TextIOWrapper):
+                return memoryview(stream.read().encode())
+            whole = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if isinstance(self.content, Path) else None
+            return memoryview(whole or self.content)[sum(map(len, above)) :]  # type: ignore[arg-type]
 
     @contextmanager
     def _decoding(self, stream: Any) -> Iterator[Any]:

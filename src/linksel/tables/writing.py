@@ -15,14 +15,13 @@ from pyarrow import csv
 
 from linksel._core import PathLike, replacing
 from linksel.errors import InputError
-from linksel.tables.numbers import cast
+from linksel.tables.numbers import TEXT, cast
 
 FORMULA_START = r"'*[-=+@\t\r]"  # apostrophes too, so that text which already looks escaped reads back as it was
 MAY_START_FORMULA = np.isin(np.arange(256), list(b"'-=+@\t\r"))
 SIGNED_NUMBER = r"^[-+](\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?$|^-inf$"
 CHUNK_CELLS = 2_000_000
 WRITTEN_CELLS = 200_000  # few enough to stay in the processor's cache
-TEXT = pa.large_string()
 
 
 def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike) -> int:

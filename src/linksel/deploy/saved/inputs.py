@@ -71,17 +71,20 @@ def frame_rows(
             require(fills[name] >= 0, f"{name} is {value!r}; the model knows {_listed(categories[name])}")
         else:
             require(require_within(value, -LARGEST, LARGEST, name).ndim == 0, f"{name} must be one number")
-    absent = [name for name in inputs if find_column(frame, name) is None]
+    found = {name: find_column(frame, name) for name in inputs}
+    absent = [name for name in inputs if found[name] is None]
     numeric_columns(frame, [name for name in absent if name not in fills], source)  # names them all at once
+    numeric = dict.fromkeys(found[name] for name in inputs if name not in absent and name not in categories)
+    numbers = flags_as_numbers(frame[list(numeric)])
     columns = np.empty((len(inputs), len(frame)))
     for column, name in zip(columns, inputs, strict=True):
         if name in absent:
             column[:] = fills[name]
         elif name in categories:
-            codes, cells = frame[find_column(frame, name)].factorize()
+            codes, cells = frame[found[name]].factorize()
             column[:] = np.array([*(category_index(cell, categories[name]) for cell in cells), np.nan])[codes]
         else:
-            column[:] = numeric_columns(flags_as_numbers(frame[[find_column(frame, name)]]), [name], source)[:, 0]
+            column[:] = numeric_columns(numbers, [name], source)[:, 0]
     return columns.T
 
 
