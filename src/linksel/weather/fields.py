@@ -1,7 +1,7 @@
-"""What the readers of the formats share: named columns, stations and local time."""
+"""What the readers of the formats share: headings, places and local time."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache, reduce
 from typing import Any
 from unicodedata import normalize
@@ -13,17 +13,14 @@ import pyarrow.compute as pc
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, in_zone, name_key, parse_times, place, to_numbers
-from linksel.weather.airports import zero_below_bound
-from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, convert, microseconds, stamp
+from linksel.tables import Sheet, in_zone, name_key, parse_times, place
+from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, microseconds, stamp
 from linksel.weather.reports import Options
-from linksel.weather.stations import choose_station
 
-TRACE = "0.00001"  # stands for a trace until totals are rounded, so that it shows the gauge to be working
 WITH_UNIT = re.compile(r"(.*?)(?:\s*[(\[](.*)[)\]])?", re.DOTALL)
 
 
-def find_header(sheet: Sheet, *names: str) -> int | None:
+def row_naming(sheet: Sheet, *names: str) -> int | None:
     """The first row with all these column names, ignoring case, spacing and any unit in brackets."""
     keys = set(map(name_key, names))
     word = re.split("[^a-z]", "".join(names[:1]).lower())[0][:4]  # a quick test that spares splitting every row
@@ -31,79 +28,6 @@ def find_header(sheet: Sheet, *names: str) -> int | None:
         if word in line.lower() and any(sheet.head[row]) and keys <= {split_name(cell)[0] for cell in sheet.head[row]}:
             return row
     return None
-
-
-class Fields:
-    """The wanted columns below a header. One that the file lacks reads as missing throughout."""
-
-    def __init__(
-        self,
-        sheet: Sheet,
-        header: tuple[str, ...],
-        wanted: Iterable[str],
-        blank_after: str = "",
-        missing: Sequence[str] = (),
-    ) -> None:
-        """A row without readings may end after the column `blank_after`. `missing` are codes for no value."""
-        self.sheet, self.missing = sheet, missing
-        row = find_header(sheet, *header)
-        if row is None:
-            raise InputError(f"{sheet} has no header with the columns {', '.join(header)}")
-        self.row = row
-        heading = sheet.head[self.row]
-        found = {key: (index, unit) for index, (key, unit) in reversed(list(enumerate(map(split_name, heading))))}
-        columns = {name: found[name_key(name)] for name in (*header, *wanted) if name_key(name) in found}
-        self.units = {name: unit for name, (_, unit) in columns.items()}
-        positions = {name: index for name, (index, _) in columns.items()}
-        self.cells = sheet.cells(self.row + 1, positions, sheet.width(self.row), positions.get(blank_after, -1) + 1)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.cells
-
-    def text(self, name: str) -> pd.Series:
-        return self.cells[name] if name in self else pd.Series("", self.cells.index, "str", name)
-
-    def number(self, name: str, noise: str = "") -> FloatArray:
-        """A column of numbers, after removing whatever matches `noise`. T, a trace, counts as nearly 0."""
-        if name not in self:
-            return np.full(len(self.cells), np.nan)
-        text = self.cells[name]
-        if noise:
-            text = text.str.replace(noise, "", regex=True)
-            if (trace := text.isin(["T", "t"])).any():
-                text = text.mask(trace, TRACE.replace(".", ",") if text.str.contains(",").any() else TRACE)
-        return to_numbers(text, self.sheet, self.sheet.decimal_mark, self.missing)
-
-    def visibility(self, name: str, reports: pd.Series, noise: str = "") -> FloatArray:
-        """In the column's unit. A bound from above, in the cell (M0.25, <1/4) or in the METAR text, is 0."""
-        if name in self:
-            self.cells[name] = self.cells[name].str.replace(r"^[M<] ?[\d.,].*", "0", regex=True)
-        return zero_below_bound(self.number(name, noise), reports)
-
-    def measure(self, name: str, quantity: str) -> FloatArray:
-        """A column whose heading states its unit, in ours."""
-        values = self.number(name)
-        try:
-            return values if np.isnan(values).all() else convert(values, quantity, self.units[name])
-        except InputError as error:
-            raise InputError(f"{self.sheet}, column {name!r}: {error}") from error
-
-    def first(self, name: str, noise: str = "") -> float | None:
-        return first_known(self.number(name, noise)) if name in self else None
-
-    def place(self, name: str, latitude: str, longitude: str, elevation: str, noise: str = "") -> dict[str, Any]:
-        """The station's name and coordinates from these columns, as `Reports` takes them."""
-        names = self.text(name)
-        numbers = (self.first(column, noise) for column in (latitude, longitude, elevation))
-        return place_of(next(iter(names[names != ""][:1]), None), *numbers)
-
-    def choose_station(self, name: str, options: Options) -> str | None:
-        """Keep the rows of one station."""
-        if name not in self:
-            return None
-        station, rows = choose_station(self.cells[name], options, self.sheet)
-        self.cells = self.cells[rows]
-        return station
 
 
 def place_of(

@@ -1,21 +1,26 @@
 """The file in a DWD archive that gives the station's name and places, and no weather."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from linksel.tables import Sheet
-from linksel.weather.fields import Fields, find_header
+from linksel.weather.fields import row_naming
+from linksel.weather.formats.layout import Layout
 from linksel.weather.reports import Options, Reports
 
-HEADER = ("Stationshoehe", "Stations_id", "Geogr.Breite", "Geogr.Laenge")
+LAYOUT = Layout(
+    header=("Stationshoehe", "Stations_id", "Geogr.Breite", "Geogr.Laenge"),
+    station="Stations_id",
+    place=("Stationsname", "Geogr.Breite", "Geogr.Laenge", "Stationshoehe"),
+)
 
 
 def recognise(sheet: Sheet) -> bool:
-    return find_header(sheet, *HEADER) is not None and find_header(sheet, "Geraetetyp Name") is None
+    return LAYOUT.recognise(sheet) and row_naming(sheet, "Geraetetyp Name") is None
 
 
 def read(sheet: Sheet, options: Options) -> Reports:
-    fields = Fields(sheet, HEADER, ["Stationsname"])
-    station = fields.choose_station("Stations_id", options)
-    fields.cells = fields.cells.iloc[-1:]  # where it stands now
-    place = fields.place("Stationsname", "Geogr.Breite", "Geogr.Laenge", "Stationshoehe")
-    return Reports(np.empty(0, np.int64), {}, station=station, **place)
+    cells = LAYOUT.cells(sheet, options)
+    place = LAYOUT.place_in(replace(cells, frame=cells.frame.iloc[-1:]))  # where it stands now
+    return Reports(np.empty(0, np.int64), {}, station=cells.station, **place)

@@ -5,46 +5,51 @@ from dataclasses import replace
 from linksel.errors import InputError
 from linksel.tables import Sheet, name_key
 from linksel.weather import present_weather
-from linksel.weather.fields import Fields, find_header, place_above, read_times
+from linksel.weather.fields import place_above, read_times
+from linksel.weather.formats.layout import Layout
 from linksel.weather.quantities import HOUR_US
 from linksel.weather.reports import Options, Reports, Totals
 
 HEADER = ("Date/Time", "Year", "Month", "Day")
-SOURCES = {
-    "temperature_c": "Temp",
-    "dew_point_c": "Dew Point Temp",
-    "humidity_pct": "Rel Hum",
-    "pressure_hpa": "Stn Press",
-    "visibility_km": "Visibility",
-    "wind_m_s": "Wind Spd",
-}
-PLACE = ("Station Name", "Latitude", "Longitude", "Elevation")
+LAYOUT = Layout(
+    header=(*HEADER, "Temp Flag"),
+    other_headers=((*HEADER, "Max Temp Flag"), (*HEADER, "Climate ID")),
+    columns={
+        "Temp": ("temperature_c", ""),
+        "Dew Point Temp": ("dew_point_c", ""),
+        "Rel Hum": ("humidity_pct", ""),
+        "Stn Press": ("pressure_hpa", ""),
+        "Visibility": ("visibility_km", ""),
+        "Wind Spd": ("wind_m_s", ""),
+        "Precip. Amount": ("precipitation_mm", ""),
+    },
+    others=("Date/Time", "Time", "Weather"),
+    blank_after="Time",
+    station="Climate ID",
+    place=("Station Name", "Latitude", "Longitude", "Elevation"),
+)
 # A climate identifier starts with its province. Each has the standard time of most of its stations.
 OFFSETS_H = {"1": -8, "21": -8, "22": -7, "3": -7, "4": -6, "5": -6, "6": -5, "7": -5, "84": -3.5, "8": -4}
-
-
-def recognise(sheet: Sheet) -> bool:
-    return any(find_header(sheet, *HEADER, flag) is not None for flag in ("Temp Flag", "Max Temp Flag", "Climate ID"))
+recognise = LAYOUT.recognise
 
 
 def read(sheet: Sheet, options: Options) -> Reports:
-    wanted = [*SOURCES.values(), "Time", "Climate ID", *PLACE, "Precip. Amount", "Weather"]
-    fields = Fields(sheet, HEADER, wanted, blank_after="Time", missing=options.missing)
-    if "Time" not in fields:
+    cells = LAYOUT.cells(sheet, options)
+    if "Time" not in cells:
         raise InputError(f"{sheet} holds daily values, which hide rain and fog; download the hourly data")
     # Older downloads describe the station above the header.
-    about = {name_key(row[0]): row[1] for row in sheet.head[: fields.row] if len(row) > 1}
-    station = fields.choose_station("Climate ID", options) or about.get("climateidentifier")
-    place = fields.place(*PLACE) if "Longitude" in fields else place_above(sheet, fields.row, PLACE)
+    about = {name_key(row[0]): row[1] for row in sheet.head[: cells.header_row] if len(row) > 1}
+    station = cells.station or about.get("climateidentifier")
+    place = LAYOUT.place_in(cells) if "Longitude" in cells else place_above(sheet, cells.header_row, LAYOUT.place)
     longitude = place["longitude_deg"]
     notes: list[str] = []
-    if fields.units["Date/Time"].upper() == "UTC":
+    if cells.units["Date/Time"].upper() == "UTC":
         options = replace(options, utc_offset_h=0)
-    time = read_times(fields.text("Date/Time"), options, sheet, notes, _utc_offset_h(station or "", longitude))
-    values = {quantity: fields.measure(name, quantity) for quantity, name in SOURCES.items()}
+    time = read_times(cells.text("Date/Time"), options, sheet, notes, _utc_offset_h(station or "", longitude))
+    values = LAYOUT.values(cells)
     words = (r"\bRAIN|DRIZZLE|HAIL", "SNOW|ICE P", "PRECIPITATION", "(?:BLOWING|DRIFTING) SNOW")
-    values |= present_weather.as_values([present_weather.in_words(fields.text("Weather"), *words)])
-    totals = Totals(time - HOUR_US, time, fields.measure("Precip. Amount", "precipitation_mm"))
+    values |= present_weather.as_values([present_weather.in_words(cells.text("Weather"), *words)])
+    totals = Totals(time - HOUR_US, time, values.pop("precipitation_mm"))
     return Reports(time, values, totals, station=station, **place, notes=notes)
 
 

@@ -9,36 +9,38 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, parse_times, place
 from linksel.weather import present_weather
-from linksel.weather.fields import Fields, find_header, place_of
+from linksel.weather.fields import place_of
+from linksel.weather.formats.cells import Cells
+from linksel.weather.formats.layout import Layout
 from linksel.weather.quantities import HOUR_US, microseconds
 from linksel.weather.reports import Options, Reports, Totals
 
-HEADER = ("YYYYMMDD", "STN")
+LAYOUT = Layout(
+    header=("YYYYMMDD", "STN"),
+    others=("YYYYMMDD", "HH", "T", "TD", "U", "P", "FF", "VV", "RH", "DR", "R", "S"),  # in tenths, or codes
+    aliases={"H": "HH", "FH": "FF"},
+    station="STN",
+)
 LONGITUDE_DEG = 5.2  # the whole country is within eight minutes of this solar time
-
-
-def recognise(sheet: Sheet) -> bool:
-    return find_header(sheet, *HEADER) is not None
+recognise = LAYOUT.recognise
 
 
 def read(sheet: Sheet, options: Options) -> Reports:
-    fields = Fields(
-        sheet, HEADER, ["HH", "H", "T", "TD", "U", "P", "FH", "FF", "VV", "RH", "DR", "R", "S"], missing=options.missing
-    )
-    station = fields.choose_station("STN", options)
-    time = _hour_ends(fields, options)
+    cells = LAYOUT.cells(sheet, options)
+    station = cells.station
+    time = _hour_ends(cells, options)
     values = {
-        "temperature_c": fields.number("T") / 10,
-        "dew_point_c": fields.number("TD") / 10,
-        "humidity_pct": fields.number("U"),
-        "sea_level_hpa": fields.number("P") / 10,
-        "wind_m_s": fields.number("FF" if "FF" in fields else "FH") / 10,
-        "visibility_km": visibility_km(fields.number("VV")),
+        "temperature_c": cells.number("T") / 10,
+        "dew_point_c": cells.number("TD") / 10,
+        "humidity_pct": cells.number("U"),
+        "sea_level_hpa": cells.number("P") / 10,
+        "wind_m_s": cells.number("FF") / 10,
+        "visibility_km": visibility_km(cells.number("VV")),
     }
-    values |= present_weather.as_values([(fields.number("R") == 1, fields.number("S") == 1, np.zeros(len(time), bool))])
-    if "DR" in fields:
-        values["wet_fraction"] = fields.number("DR") / 10
-    depth = fields.number("RH")
+    values |= present_weather.as_values([(cells.number("R") == 1, cells.number("S") == 1, np.zeros(len(time), bool))])
+    if "DR" in cells:
+        values["wet_fraction"] = cells.number("DR") / 10
+    depth = cells.number("RH")
     totals = Totals(time - HOUR_US, time, np.where(depth == -1, 0, depth) / 10)
     notes = ["Visibility is the middle of its reported class; a trace of precipitation counts as 0."]
     place = _place(sheet, station)
@@ -54,17 +56,15 @@ def visibility_km(code: FloatArray) -> FloatArray:
     )
 
 
-def _hour_ends(fields: Fields, options: Options) -> np.ndarray:
-    if "HH" not in fields and "H" not in fields:
-        raise InputError(f"{fields.sheet} holds daily values, which hide rain and fog; download the hourly data")
-    hour = fields.number("HH" if "HH" in fields else "H")
+def _hour_ends(cells: Cells, options: Options) -> np.ndarray:
+    if "HH" not in cells:
+        raise InputError(f"{cells.sheet} holds daily values, which hide rain and fog; download the hourly data")
+    hour = cells.number("HH")
     if (wrong := ~np.isin(hour, np.arange(1, 25))).any():
-        raise InputError(
-            f"{fields.sheet}, {place(fields.cells.index, int(np.argmax(wrong)))}: the hour must be 1 to 24"
-        )
-    dates = fields.text("YYYYMMDD")
+        raise InputError(f"{cells.sheet}, {place(cells.frame.index, int(np.argmax(wrong)))}: the hour must be 1 to 24")
+    dates = cells.text("YYYYMMDD")
     distinct = ~dates.duplicated().to_numpy()
-    midnights = microseconds(parse_times(dates[distinct], fields.sheet, options.date_order))
+    midnights = microseconds(parse_times(dates[distinct], cells.sheet, options.date_order))
     return midnights[dates.factorize()[0]] + hour.astype(np.int64) * HOUR_US
 
 

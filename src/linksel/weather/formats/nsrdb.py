@@ -7,7 +7,7 @@ import pandas as pd
 
 from linksel.errors import InputError
 from linksel.tables import Sheet, name_key
-from linksel.weather.fields import find_header, number_in, place_of
+from linksel.weather.fields import number_in, place_of, row_naming
 from linksel.weather.formats.layouts import NSRDB
 from linksel.weather.formats.typical_year import one_year
 from linksel.weather.quantities import DAY_US, HOUR_US, TYPICAL_YEAR
@@ -17,11 +17,11 @@ SITE = ("Location ID", "Latitude", "Longitude", "Time Zone")
 
 
 def recognise(sheet: Sheet) -> bool:
-    return find_header(sheet, *SITE) is not None and find_header(sheet, *NSRDB.header) is not None
+    return row_naming(sheet, *SITE) is not None and row_naming(sheet, *NSRDB.header) is not None
 
 
 def read(sheet: Sheet, options: Options) -> Reports:
-    row = find_header(sheet, *SITE) or 0
+    row = row_naming(sheet, *SITE) or 0
     site = dict(zip(map(name_key, sheet.head[row]), next(filter(any, sheet.head[row + 1 :])), strict=False))
     offset_h, *coordinates = (
         number_in(site.get(key, "")) for key in ("timezone", "latitude", "longitude", "elevation")

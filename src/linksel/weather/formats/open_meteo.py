@@ -9,49 +9,54 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import Sheet, Source, name_key, to_numbers
-from linksel.weather.fields import Fields, find_header, first_known, place_of, read_times, split_name
+from linksel.weather.fields import first_known, place_of, read_times, row_naming, split_name
+from linksel.weather.formats.cells import Cells
+from linksel.weather.formats.layout import Layout
 from linksel.weather.quantities import HOUR_US, usual_step
 from linksel.weather.reports import MODEL_NOTE, Options, Reports, Totals
 
 LOCATION = ("utc_offset_seconds", "latitude", "longitude", "elevation")
-SOURCES = {
-    "temperature_c": "temperature_2m",
-    "dew_point_c": "dew_point_2m",
-    "humidity_pct": "relative_humidity_2m",
-    "pressure_hpa": "surface_pressure",
-    "sea_level_hpa": "pressure_msl",
-    "visibility_km": "visibility",
-    "wind_m_s": "wind_speed_10m",
-}
 FALLING = ("precipitation", "rain", "showers", "snowfall")
+LAYOUT = Layout(
+    header=("time",),
+    columns={
+        "temperature_2m": ("temperature_c", ""),
+        "dew_point_2m": ("dew_point_c", ""),
+        "relative_humidity_2m": ("humidity_pct", ""),
+        "surface_pressure": ("pressure_hpa", ""),
+        "pressure_msl": ("sea_level_hpa", ""),
+        "visibility": ("visibility_km", ""),
+        "wind_speed_10m": ("wind_m_s", ""),
+    },
+    others=("time", *FALLING),
+    station="location_id",
+)
 SNOW_PER_WATER = 7  # Open-Meteo gives 7 cm of snowfall for 10 mm of water
 
 
 def recognise(sheet: Sheet) -> bool:
     """People often delete the block of locations, which leaves the names of the columns to go by."""
-    row = find_header(sheet, "time")
-    return row is not None and (find_header(sheet, *LOCATION) is not None or "_2m (" in sheet.lines[row])
+    row = row_naming(sheet, "time")
+    return row is not None and (row_naming(sheet, *LOCATION) is not None or "_2m (" in sheet.lines[row])
 
 
 def read(sheet: Sheet, options: Options) -> Reports:
-    fields = Fields(
-        _richest_block(sheet), ("time",), [*SOURCES.values(), *FALLING, "location_id"], missing=options.missing
-    )
-    location = fields.choose_station("location_id", options)
+    cells = LAYOUT.cells(_richest_block(sheet), options)
+    location = cells.station
     place, latitude, longitude, elevation = None, None, None, None
-    if find_header(sheet, *LOCATION) is not None:
+    if row_naming(sheet, *LOCATION) is not None:
         offset_s, latitude, longitude, elevation = _location(sheet, location)
         place, options = f"{latitude:.1f}/{longitude:.1f}", replace(options, utc_offset_h=offset_s / 3600)
     notes = [MODEL_NOTE]
-    time = read_times(fields.text("time"), options, sheet, notes)
+    time = read_times(cells.text("time"), options, sheet, notes)
     if (step := usual_step(time)) > HOUR_US:
         raise InputError(
             f"{sheet} holds values for {step / HOUR_US:g} h each, which hide rain and fog; export hourly ones"
         )
-    if not any(name in fields for name in (*SOURCES.values(), *FALLING)):
+    if not any(name in cells for name in (*LAYOUT.columns, *FALLING)):
         raise InputError(f"{sheet} has no column such as precipitation or visibility; export those, from one model")
-    values = {quantity: fields.measure(name, quantity) for quantity, name in SOURCES.items()}
-    depth, values["snow_share"] = _precipitation(fields, notes)
+    values = LAYOUT.values(cells)
+    depth, values["snow_share"] = _precipitation(cells, notes)
     coordinates = place_of(None, latitude, longitude, elevation)
     return Reports(
         time,
@@ -64,22 +69,22 @@ def read(sheet: Sheet, options: Options) -> Reports:
     )
 
 
-def _precipitation(fields: Fields, notes: list[str]) -> tuple[FloatArray, FloatArray]:
+def _precipitation(cells: Cells, notes: list[str]) -> tuple[FloatArray, FloatArray]:
     """The millimetres of water, and the share of them that is snow."""
-    depth, rain, showers, snowfall = (fields.measure(name, "precipitation_mm") for name in FALLING)
+    depth, rain, showers, snowfall = (cells.measure(name, "precipitation_mm") for name in FALLING)
     snow = snowfall / SNOW_PER_WATER
-    if "precipitation" not in fields and "rain" in fields:
+    if "precipitation" not in cells and "rain" in cells:
         snow = np.nan_to_num(snow)
         depth = rain + np.nan_to_num(showers) + snow
-        exported = " and ".join(name for name in FALLING if name in fields)
+        exported = " and ".join(name for name in FALLING if name in cells)
         notes.append(f"Precipitation is only the exported {exported}; the column precipitation would hold all of it.")
     return depth, np.clip(snow / np.where(depth > 0, depth, np.nan), 0, 1)
 
 
 def _location(sheet: Sheet, location: str | None) -> tuple[float, float, float, float | None]:
     """The numbers of `LOCATION`."""
-    top = find_header(sheet, *LOCATION) or 0
-    for row in range(top + 1, find_header(sheet, "time") or 0):
+    top = row_naming(sheet, *LOCATION) or 0
+    for row in range(top + 1, row_naming(sheet, "time") or 0):
         cells = dict(zip(map(name_key, sheet.head[top]), sheet.head[row], strict=False))
         if any(cells.values()) and cells.get("locationid", location) == location:
             text = pd.Series([cells.get(name_key(name), "") for name in LOCATION], pd.Index([row + 1] * 4, name="line"))
@@ -101,7 +106,7 @@ def _richest_block(sheet: Sheet) -> Sheet:
         names = {split_name(cell.strip('"'))[0] for cell in block.iloc[0].split(sheet.separator)}
         is_current = len(block) <= (number == 0).sum()  # no longer than the block of locations
         is_daily = re.search(r"\d{4}-\d\d-\d\d[^T ]", block.iloc[-1]) is not None
-        wanted = [*SOURCES.values(), "precipitation" if "precipitation" in names else "rain"]
+        wanted = [*LAYOUT.columns, "precipitation" if "precipitation" in names else "rain"]
         return not (is_current or is_daily), len(names & set(map(name_key, wanted))), len(block)
 
     richest = max((block for count, block in lines.groupby(number) if count), key=richness)
