@@ -17,7 +17,7 @@ def test_monthly_maps_match_itur():
     from itur.models import itu837, itu1510
 
     kelvin = itu1510.surface_month_mean_temperature(LAT, LON, list(range(1, 13))).value.T
-    assert maps.monthly_temperature_c(LAT, LON) == pytest.approx(kelvin - 273.15, abs=1e-6)
+    assert maps.monthly_temperature_c(LAT, LON) == pytest.approx(kelvin - 273.15, abs=1e-4)
     model = itu837._ITU837_7()
     assert pytest.approx(np.array([model.Mt(LAT, LON, m) for m in model.months])) == maps.monthly_rain_mm(LAT, LON).T
     climate = RainClimate.at(LAT, LON)

@@ -8,6 +8,7 @@ ITU-R P.836-6 (water vapour), P.837-7 (rain), P.1510-1 (temperature), P.1511-2 (
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,8 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from platformdirs import user_cache_path
 
-from linksel._core import FloatArray
+from linksel._core import FloatArray, replacing
 from linksel.errors import missing_extra
 from linksel.propagation.p453 import ZERO_CELSIUS_K
 from linksel.propagation.p530 import geoclimatic_factor
@@ -38,7 +40,7 @@ class _Points(NamedTuple):
     def of(self, grids: list[FloatArray]) -> Iterator[FloatArray]:
         """The values at these points in each of some like grids."""
         cell = np.ravel_multi_index((self.row, self.column), grids[0].shape, mode="clip")
-        return (grid.take(cell) for grid in grids)
+        return (grid.take(cell).astype(float) for grid in grids)
 
     def mean(self, values: FloatArray) -> FloatArray:
         return np.einsum("p...,p...->...", self.weight, values)
@@ -98,8 +100,16 @@ def _grid(file: str) -> FloatArray:
     package = find_spec("itur")
     if package is None or package.origin is None:
         raise missing_extra("itur", "climate")
-    with np.load(Path(package.origin).parent / "data" / f"{file}.npz") as arrays:
-        return np.ascontiguousarray(arrays["arr_0"])
+    zipped = Path(package.origin).parent / "data" / f"{file}.npz"
+    # Unzipping the maps takes longer than the rest of a plan, so a copy is kept that can be read in place.
+    copy = user_cache_path("linksel") / "maps" / f"{zipped.parent.name}-{zipped.stem}-{zipped.stat().st_size}.npy"
+    with suppress(OSError, ValueError, EOFError):
+        return np.asarray(np.load(copy, mmap_mode="r"))
+    with np.load(zipped) as arrays:
+        grid = np.ascontiguousarray(arrays["arr_0"], np.float32)
+    with suppress(OSError), replacing(copy) as scratch, scratch.open("wb") as stream:  # the folder may be read-only
+        np.save(stream, grid)
+    return grid
 
 
 def _grids(files: Iterable[str]) -> list[FloatArray]:

@@ -66,7 +66,8 @@ class SiteClimate:
             np.where(is_stated, r001_mm_h, maps.rain_rate_001_mm_h(*place))[()],
             RainClimate.at(*place).scaled_to(r001_mm_h),
             maps.monthly_temperature_c(*place) + np.expand_dims(warmer_k, -1),
-            np.maximum.accumulate(maps.vapour_density_g_m3(*place, height_m), axis=-1),
+            # Carried far down a mountain, the driest air's steep profile would overtake the dampest's.
+            np.minimum.accumulate(maps.vapour_density_g_m3(*place, height_m)[..., ::-1], axis=-1)[..., ::-1],
             STANDARD_DAY["pressure_hpa"] * np.exp(-np.maximum(height_m, -400) / _SCALE_HEIGHT_M),
         )
 
