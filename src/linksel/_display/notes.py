@@ -21,10 +21,12 @@ class Note(str):
 
     text: str
     hint: str
+    about: str
+    """The quantity that it concerns, if a caller may want to leave it out for that."""
 
-    def __new__(cls, text: str, hint: str = "") -> "Note":
+    def __new__(cls, text: str, hint: str = "", *, about: str = "") -> "Note":
         note = super().__new__(cls, " ".join(filter(None, [text, hint])))
-        note.text, note.hint = text_of(text), hint
+        note.text, note.hint, note.about = text_of(text), hint, about
         return note
 
     @classmethod

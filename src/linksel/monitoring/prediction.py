@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import HOUR_S, FloatArray
+from linksel._display import Note
 from linksel.errors import InputError
 from linksel.links import Hop, RadioLink
 from linksel.planning import WORST_MINUTE, covered_links
@@ -41,7 +42,7 @@ class ModelledLog:
         self._samples = Trace.joined([model_trace(self._hop, samples) for samples in self.weather.samples()])
         self._rows = model_trace(self._hop, self.weather.rows())
         self._worst = model_trace(self._hop, self.weather.rows(place=WORST_MINUTE))
-        self.notes = list(self.weather.notes_apart_from(usual))
+        self.notes = [note for note in self.weather.notes if not (isinstance(note, Note) and note.about in usual)]
         if usual.keys() & set(self.weather.needs):
             self.notes.append(
                 "The record lacks the air's temperature, humidity or visibility, so a standard day is used."

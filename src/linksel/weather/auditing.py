@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
+from linksel._display import Note
 from linksel.results import Result
 from linksel.weather.quantities import HOUR_US, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds
 from linksel.weather.reports import PLACE
@@ -145,12 +146,14 @@ def _ceiling(visibility: FloatArray, hours: FloatArray) -> tuple[float | None, f
 
 
 def _coverage_notes(values: dict[str, FloatArray], coverage: dict[str, float]) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for name, word in NEEDED.items():
         if np.isnan(values[name]).all():
-            notes.append(f"{word} is not recorded, so links that depend on it need it from another source.")
+            text = f"{word} is not recorded, so links that depend on it need it from another source."
+            notes.append(Note(text, about=name))
         elif coverage[name] < 90:
-            notes.append(f"{word} is known for only {coverage[name]:.0f}% of the time; the rest stays missing.")
+            text = f"{word} is known for only {coverage[name]:.0f}% of the time; the rest stays missing."
+            notes.append(Note(text, about=name))
     falling = values["rain_mm_h"] + values["snow_mm_h"]
     if np.count_nonzero(falling > 0) > 10 and not (falling == 0).any() and coverage["rain_mm_h"] < 90:
         notes.append("Only wet hours have a precipitation value, so dry hours cannot be told from a failed gauge.")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import HOUR_S, FloatArray, require_within, weighted_sum
+from linksel._display import Note
 from linksel.errors import InputError
 from linksel.quantities import QUANTITY, SENSED, STANDARD_DAY, Defaults
 from linksel.weather import visibility
@@ -50,8 +51,7 @@ def fill_gaps(
     middle_s = start_s + np.nan_to_num(_column(frame, "duration_s")) / 2
     is_timed = not np.isnan(start_s).any()
     solar_hour = filler.solar_hour(middle_s) if is_timed else _column(frame, "solar_hour")
-    filled = frame.assign(**filler.fill(given, solar_hour))
-    return filled, [*filler.notes(needs), *filler.assumption_notes(with_shares).values()]
+    return frame.assign(**filler.fill(given, solar_hour)), filler.notes(needs, with_shares)
 
 
 class GapFiller:
@@ -86,8 +86,7 @@ class GapFiller:
             filled["contrast"] = np.where(np.isnan(stated), contrast, stated)
         return filled
 
-    def notes(self, needs: Collection[str]) -> list[str]:
-        """The defaults that stand in for these quantities."""
+    def notes(self, needs: Collection[str], with_shares: bool = True) -> list[str]:
         defaults = self._defaults
         night = f"and {defaults.cn2_night:g} by night"
         if np.isnan(self._sun_ahead_h) and "solar_hour" not in self._frame:
@@ -97,17 +96,13 @@ class GapFiller:
             "snow_mm_h": "Where snow is not recorded apart from rain, all precipitation counts as rain.",
             "cn2": f"Where turbulence is not recorded, the median Cn² is {defaults.cn2_day:g} m^(-2/3) by day {night}.",
         }
-        return [
+        notes = [
             note for name, note in usual.items() if name in needs and name not in self.assumed and self._lacks(name)
         ]
-
-    def assumption_notes(self, with_shares: bool = True) -> dict[str, str]:
-        """What the user's values stand in for, by quantity."""
-        notes = {}
         for name, value in self.assumed.items():
             share = time_share(self._frame, np.isnan(_column(self._frame, name)))
             time = f"{share:.1%} of the time" if with_shares else "time"
-            notes[name] = f"As you asked, {name} is taken as {value:g} for the {time} that lacks it."
+            notes.append(Note(f"As you asked, {name} is taken as {value:g} for the {time} that lacks it.", about=name))
         return notes
 
     def visibility_note(self) -> list[str]:

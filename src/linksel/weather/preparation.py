@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import HOUR_S, FloatArray, PathLike, weighted_sum
+from linksel._display import Note
 from linksel.errors import InputError
 from linksel.propagation import RainClimate
 from linksel.quantities import QUANTITY, SENSED, Defaults
@@ -132,16 +133,11 @@ class PreparedWeather:
     @property
     def notes(self) -> tuple[str, ...]:
         """What was assumed in reading and preparing the record."""
-        return self.notes_apart_from(())
-
-    def notes_apart_from(self, quantities: Collection[str]) -> tuple[str, ...]:
-        """The notes, less those on how these quantities were filled in and spread."""
-        has_fog = "visibility_km" not in quantities
-        assumed = [note for name, note in self._filler.assumption_notes().items() if name not in quantities]
-        fog = self._filler.visibility_note() if has_fog and "visibility_km" in self.needs else []
+        fog = self._filler.visibility_note() if "visibility_km" in self.needs else []
         mapped = [self._mapped.note] if self._mapped else []
-        spread = [STEPS_NOTE if self._mapped else PEAKS_NOTE] if has_fog and self.peaks else []
-        return (*self._audit.notes, *mapped, *self._gap_notes, *self._filler.notes(self.needs), *assumed, *fog, *spread)
+        spread = [STEPS_NOTE if self._mapped else PEAKS_NOTE] if self.peaks else []
+        of_visibility = [Note(text, about="visibility_km") for text in [*fog, *spread]]
+        return (*self._audit.notes, *mapped, *self._gap_notes, *self._filler.notes(self.needs), *of_visibility)
 
     def doubts(self, site: Site | None = None) -> tuple[str, ...]:
         """Why outages are likely to be understated, so that the record cannot prove a target at this site."""
