@@ -171,3 +171,10 @@ def test_a_radio_that_is_held_below_its_modulations_power_is_down_when_it_fades(
     counted = [100 * np.mean(frame["radio_rsl_dbm"] >= rate["sensitivity_dbm"]) for rate in rates]
     assert [mode.availability_pct for mode in result.links["radio"].modes] == pytest.approx(counted)
     assert result.calibrated.links["radio"].tx_power_dbm == 6
+
+
+def test_a_gauge_alone_gets_no_note_on_what_a_microwave_link_does_not_need():
+    notes = check(log(), 1000, equipment=RADIO, weather=rain()).notes
+    assert [note for note in notes if "isibility" in note or "As you asked" in note] == [
+        "The record lacks the air's temperature, humidity or visibility, so a standard day is used."
+    ]

@@ -8,7 +8,7 @@ from linksel.study.data.splits import Fold
 from linksel.study.execution.cache import FitCache
 from linksel.study.execution.cost import measure_costs
 from linksel.study.execution.trials import ScoredTrial
-from linksel.study.experiments.setup import FIXED, METRIC_NAMES, RULE, Setup
+from linksel.study.experiments.setup import ALWAYS, FIXED, METRIC_NAMES, RULE, Setup
 
 LOSSES = ("outage_caused_pct", "capacity_lost_pct", "energy_lost_pct")
 VERDICTS = {
@@ -80,7 +80,7 @@ def _over_time(setup: Setup, best: ScoredTrial, store: FitCache) -> list[str]:
         return [f"No selector is needed: {enough[0].model} loses nothing against the rule. It is {_down(enough[0])}."]
     usual = min(fixed, key=lambda score: score.scores["capacity_lost_pct"])
     alone = " ".join(
-        f"{score.model.removeprefix('always ')} alone is {_down(score)} and {_loses(score)}."
+        f"{score.model.removeprefix(ALWAYS)} alone is {_down(score)} and {_loses(score)}."
         for score in dict.fromkeys([usual, *fixed[:3]])
     )
     caused_pct = best.scores["outage_caused_pct"]

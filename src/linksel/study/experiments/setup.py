@@ -15,6 +15,8 @@ from linksel.study.execution.trials import ScoredTrial, Trial
 from linksel.study.pipelines.catalogue import Catalogue
 
 RULE, FIXED = "rule", "fixed link"
+ALWAYS = "always "
+"""With a link's name after it, the name of the baseline that never leaves that link."""
 METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "balanced_accuracy": "balanced accuracy"}
 
 
@@ -68,7 +70,7 @@ class Setup:
         if links is None:
             return []
         choices = [(RULE, rule, codes) for rule, codes in links.choices.items()]
-        choices += [(FIXED, f"always {name}", np.full(rows, code)) for code, name in enumerate(links.equipment.names)]
+        choices += [(FIXED, ALWAYS + name, np.full(rows, code)) for code, name in enumerate(links.equipment.names)]
         return [ScoredTrial.without_fit(*choice, self.data, folds or self.folds) for choice in choices]
 
     def compare(self, pairs: Sequence[tuple[ScoredTrial, ScoredTrial]]) -> list[Comparison]:
