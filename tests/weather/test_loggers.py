@@ -245,7 +245,7 @@ def test_every_sheet_and_member_with_weather_is_read_and_the_rest_are_named(tmp_
         for name, content in members.items():
             archive.writestr(name, content)
     for name in ("book.xlsx", "all.zip"):
-        summary = audit(read_weather(tmp_path / name))
+        summary = audit(read_weather(tmp_path / name, one_station=True))
         assert summary.precipitation_mm == 3
         assert any("no weather" in note and "about" in note for note in summary.notes)
 
@@ -346,10 +346,12 @@ def test_an_unnamed_first_column_of_dates_is_the_time(read):
     assert total(read(gauge([0, 1, 2]).removeprefix("time"))) == 3
 
 
-@pytest.mark.parametrize(("step", "rows", "window"), [(10, 6, "hour"), (60, 24, "24 hours")])
-def test_a_sum_over_the_last_hour_or_day_is_refused(read, step, rows, window):
+@pytest.mark.parametrize(("step", "rows"), [(10, 6), (60, 24)])
+def test_a_sum_over_the_last_hour_or_day_is_refused(read, step, rows):
     tips = np.random.default_rng(1).choice([0, 0.2, 1], 3000, p=[1 - 0.6 / rows, 0.4 / rows, 0.2 / rows])
-    with pytest.raises(InputError, match=f"sum over the last {window}"):
+    with pytest.raises(InputError, match="sum over the last hour or day"):
         read(gauge(np.convolve(tips, np.ones(rows)).round(1), step))
     assert total(read(gauge(tips, step))) == approx(tips.sum())
-    assert total(read(gauge(np.repeat(tips[:400], rows), step), rain_totals=None)) == approx(rows * tips[:400].sum())
+    assert total(read(gauge(np.repeat(tips[:400], rows), step), rain_totals="interval")) == approx(
+        rows * tips[:400].sum()
+    )

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class WeatherOptions:
     station: str | None = None
     """The station to take from a file with several."""
+    one_station: bool = False
+    """Say that files which do not name their station are all from one."""
     utc_offset_h: float | None = None
     """Local time minus UTC, for a clock that keeps one offset all year and does not state it."""
     time_zone: str | None = None

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from linksel.errors import InputError, import_extra
+from linksel.errors import InputError
 from linksel.site import geodesic
+from linksel.tables import open_netcdf
 
-SIGNATURES = (b"\x89HDF", b"CDF\x01", b"CDF\x02")
 VARIABLES = ("rsl", "tsl", "rsl_min", "rsl_max", "tsl_min", "tsl_max")
 _ENDS = (
     ("site_0_lat", "site_0_lon", "site_1_lat", "site_1_lon"),
@@ -16,33 +16,20 @@ _ENDS = (
 )
 
 
-def is_netcdf(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) in SIGNATURES
-
-
 def read_netcdf(path: Path, cml: str | None, sublink: str | None, max_rows: int) -> tuple[pd.DataFrame, float | None]:
     """One hop as a table with a column for each direction and quantity, and the hop's length in metres."""
-    xarray = import_extra("xarray", "netcdf")
-    try:
-        with xarray.open_dataset(path) as whole:
-            if not (names := [name for name in VARIABLES if name in whole]) or "time" not in whole.dims:
-                raise InputError(f"{path} is no log by the OpenSense convention: it needs rsl or rsl_min over time")
-            if whole.sizes["time"] > max_rows:
-                raise InputError(f"{path} is over the limit of {max_rows:,} times; split it")
-            hop = _one(whole, "cml_id", cml, "`cml`", path)
-            direction = next((name for name in ("sublink_id", "channel_id") if name in hop.coords), None)
-            if direction and (sublink or direction not in hop.dims):
-                hop = _one(hop, direction, sublink, "`sublink`", path).expand_dims(direction)
-            parts = (
-                {str(each): hop.sel({direction: each}) for each in hop[direction].values} if direction else {"": hop}
-            )
-            columns = {f"{link} {name}".strip(): part[name].values for link, part in parts.items() for name in names}
-            return pd.DataFrame({"time": pd.DatetimeIndex(hop["time"].values, tz="UTC"), **columns}), _length_m(hop)
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, RuntimeError) as error:
-        raise InputError(f"{path} cannot be read as an OpenSense log: {error}") from error
+    with open_netcdf(path, "an OpenSense log") as whole:
+        if not (names := [name for name in VARIABLES if name in whole]) or "time" not in whole.dims:
+            raise InputError(f"{path} is no log by the OpenSense convention: it needs rsl or rsl_min over time")
+        if whole.sizes["time"] > max_rows:
+            raise InputError(f"{path} is over the limit of {max_rows:,} times; split it")
+        hop = _one(whole, "cml_id", cml, "`cml`", path)
+        direction = next((name for name in ("sublink_id", "channel_id") if name in hop.coords), None)
+        if direction and (sublink or direction not in hop.dims):
+            hop = _one(hop, direction, sublink, "`sublink`", path).expand_dims(direction)
+        parts = {str(each): hop.sel({direction: each}) for each in hop[direction].values} if direction else {"": hop}
+        columns = {f"{link} {name}".strip(): part[name].values for link, part in parts.items() for name in names}
+        return pd.DataFrame({"time": pd.DatetimeIndex(hop["time"].values, tz="UTC"), **columns}), _length_m(hop)
 
 
 def _one(data: Any, dimension: str, wanted: str | None, argument: str, path: Path) -> Any:

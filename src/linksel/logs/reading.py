@@ -3,24 +3,47 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike as OsPath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, PathLike
-from linksel.errors import InputError
-from linksel.logs.columns import Heading, levels_of, times_of
-from linksel.logs.opensense import is_netcdf, read_netcdf
+from linksel._display import Note
+from linksel.errors import EmptyTableError, InputError
+from linksel.logs.columns import Heading, as_levels, level_columns
+from linksel.logs.hops import chosen_rows, names_of_hop, require_one_hop
+from linksel.logs.opensense import read_netcdf
 from linksel.logs.signal_log import LinkLevels, SignalLog
-from linksel.tables import DateOrder, find_column, read_table, refuse_clock_change
-from linksel.weather import SECOND_US, Options, as_utc
+from linksel.tables import (
+    LATE,
+    MOST_ABOVE_USUAL_DB,
+    SECOND_US,
+    DateOrder,
+    SeriesOptions,
+    TimeTable,
+    as_utc,
+    containing,
+    first_few,
+    held_for,
+    is_netcdf,
+    refuse_clock_change,
+    unset_clock,
+)
 
 LogLike: TypeAlias = SignalLog | pd.DataFrame | PathLike | Sequence[PathLike]
 
 MAX_ROWS = 6_000_000
 MAX_LEVELS = 40_000_000
-NEARBY_ROWS = 9
+FIXED_ABOVE_LOWEST_DB = 10
+
+
+class _File(NamedTuple):
+    levels: pd.DataFrame
+    """As they are written, by `Heading`, and indexed by microseconds of UTC."""
+    names: dict[str, str]
+    """What its columns of hops and directions call it."""
+    length_m: float | None
 
 
 def read_log(
@@ -50,7 +73,7 @@ def read_log(
     time_zone, utc_offset_h, date_order
         As for `read_weather`.
     cml, sublink
-        In a NetCDF file, the hop to take, and one direction of it.
+        In a file with several, the hop to take, and one direction of it.
 
     Returns
     -------
@@ -62,27 +85,38 @@ def read_log(
     >>> read_log(pd.DataFrame({"time": times, "radio_rsl_dbm": -45.0}))
     <SignalLog: 2 h of radio from 01 May 2026, with a row every 60 s.>
     """
-    options = Options(utc_offset_h=utc_offset_h, date_order=date_order, missing=missing, time_zone=time_zone)  # type: ignore[arg-type]
+    codes: Any = missing
+    options = SeriesOptions(
+        columns=columns or {}, missing=codes, date_order=date_order, time_zone=time_zone, utc_offset_h=utc_offset_h
+    )
     paths = paths.to_frame() if isinstance(paths, pd.Series) else paths
     sources: list[Any] = [paths] if isinstance(paths, str | OsPath | pd.DataFrame) else list(paths)
     if not sources:
         raise InputError("no log was given")
     notes: list[str] = []
-    tables, lengths_m = zip(
-        *(_read(each, columns or {}, options, cml, sublink, notes) for each in sources), strict=True
+    files = []
+    for each in sources:
+        try:
+            files.append(_read(each, options, cml, sublink, notes))
+        except EmptyTableError as error:
+            if len(sources) == 1:
+                raise
+            notes.append(f"{error}, so it is passed over.")
+    source = ", ".join(map(_name, sources[:3]))
+    if not files:
+        raise InputError(f"{source}: every file is empty")
+    _require_one_hop_in_all(files, source)
+    start, end, written = _on_one_clock(_joined([file.levels for file in files], source))
+    links = _by_link(
+        {heading: as_levels(values, heading, source) for heading, values in written.items()}, source, notes
     )
-    source = "the log" if isinstance(paths, pd.DataFrame) else ", ".join(map(str, sources[:3]))
-    table = _joined(tables, source)
-    time_s = table.index.to_numpy() / SECOND_US
-    links = _by_link({heading: values.to_numpy() for heading, values in table.items()}, source)
-    duration_s = _durations_s(time_s)
     if any(levels.best_db is not None for levels in links.values()):
-        duration_s = _durations_s(-time_s[::-1])[::-1]
-        time_s = time_s - duration_s
         notes.append(
             "Each row's extremes are those of the interval that ends at its time. The lowest counts for all of it."
         )
-    return SignalLog(time_s, duration_s, links, lengths_m[0], tuple(dict.fromkeys(notes)))
+    return SignalLog(
+        start / SECOND_US, (end - start) / SECOND_US, links, files[0].length_m, tuple(dict.fromkeys(notes))
+    )
 
 
 def as_log(log: LogLike) -> SignalLog:
@@ -90,44 +124,92 @@ def as_log(log: LogLike) -> SignalLog:
     return log if isinstance(log, SignalLog) else read_log(log)
 
 
-def _read(
-    given: Any, mapping: Mapping[str, str], options: Options, cml: str | None, sublink: str | None, notes: list[str]
-) -> tuple[pd.DataFrame, float | None]:
-    """A table of levels by `Heading`, indexed by microseconds of UTC; and the hop's length, if the file has it."""
-    source, length_m = "the log" if isinstance(given, pd.DataFrame) else given, None
-    if isinstance(given, pd.DataFrame):
-        has_index = isinstance(given.index, pd.DatetimeIndex) and not find_column(given, "time")
-        frame = given.rename_axis("time").reset_index() if has_index else given
-    elif Path(given).is_file() and is_netcdf(Path(given)):
-        frame, length_m = read_netcdf(Path(given), cml, sublink, MAX_ROWS)
-        frame.attrs["directions"] = True
-    else:
-        frame = read_table(given)
-    if any(str(cell).strip("()[] ").lower() in ("dbm", "db") for row in frame[:1].to_numpy() for cell in row):
-        frame = frame[1:]  # a row of units
-    if not 1 <= len(frame) <= MAX_ROWS:
-        raise InputError(f"{source} has {len(frame):,} rows; a log has from 1 to {MAX_ROWS:,}")
-    times, levels = (
-        times_of(frame, mapping, options.date_order, source),
-        levels_of(frame, mapping, options.missing, source),
-    )
-    time = as_utc(times, options, source, notes)
+def _name(given: Any) -> str:
+    return "the log" if isinstance(given, pd.DataFrame) else str(given)
+
+
+def _read(given: Any, options: SeriesOptions, cml: str | None, sublink: str | None, notes: list[str]) -> _File:
+    source, length_m = _name(given), None
+    if has_directions := not isinstance(given, pd.DataFrame) and is_netcdf(given):
+        given, length_m = read_netcdf(Path(given), cml, sublink, MAX_ROWS)
+        cml = sublink = None
+    table = TimeTable.of_frame(given, source) if isinstance(given, pd.DataFrame) else TimeTable.of_file(given)
+    clock, columns = table.time_columns(options.columns.get("time")), level_columns(table, options.columns)
+    if has_directions and not options.columns:
+        first, *others = dict.fromkeys(heading.link for heading in columns)
+        columns = {heading._replace(link=""): name for heading, name in columns.items() if heading.link == first}
+        notes += [Note(f"The levels are those of the direction {first}.", "Choose another with `sublink`.")] * bool(
+            others
+        )
+    rest = [] if has_directions else [name for name in table.units if name not in (*clock, *columns.values())]
+    rows = table.read(clock, list(dict.fromkeys(columns.values())), {name: name for name in rest}, options, MAX_ROWS)
+    time = as_utc(rows.times, options, source, notes, table.stated_offset_h(clock))
+    is_unset, unset = unset_clock(time, rows.times.index)
+    notes += [f"Rows of {source} are left out: {unset}."] * bool(unset)
+    kept = chosen_rows(time, rows.labels, cml, sublink, source) & ~is_unset
+    times, time, labels = rows.times[kept], time[kept], {name: label[kept] for name, label in rows.labels.items()}
+    levels = pd.DataFrame({at: rows.numbers[name][kept] for at, name in enumerate(columns.values())}, time, copy=False)
+    levels = levels.set_axis(pd.Index(columns, tupleize_cols=False), axis=1)
+    links = None if any(heading.link for heading in columns) else labels.pop(table.find("link") or "", None)
+    require_one_hop(time, labels, source)
     if not (times.dt.tz or options.time_zone or options.utc_offset_h is not None) and not times.is_monotonic_increasing:
         refuse_clock_change(times, np.ones(len(times), bool), source)
-    if frame.attrs.get("directions") and not mapping:
-        first, *others = dict.fromkeys(heading.link for heading in levels)
-        levels = {heading._replace(link=""): values for heading, values in levels.items() if heading.link == first}
-        notes += [f"The levels are those of the direction {first}. Choose another with `sublink`."] * bool(others)
-    table = pd.DataFrame(dict(enumerate(levels.values())), time, copy=False).set_axis(
-        pd.Index(levels, tupleize_cols=False), axis=1
-    )
-    if (names := find_column(frame, "link")) and not any(heading.link for heading in levels):
-        by_link = table.groupby(frame[names].astype("str").str.strip().to_numpy())
-        return _joined(
-            [rows.rename(columns=lambda heading, link=link: heading._replace(link=link)) for link, rows in by_link],
+    if labels:
+        notes.append(
+            Note(f"These columns are not read: {first_few(labels)}.", "Map any that should be with `columns`.")
+        )
+    if links is not None:
+        by_link = levels.groupby(links.to_numpy())
+        levels = _joined(
+            [own.rename(columns=lambda heading, link=link: heading._replace(link=link)) for link, own in by_link],
             source,
-        ), None
-    return table, length_m
+        )
+    return _File(levels, names_of_hop(labels), length_m)
+
+
+def _require_one_hop_in_all(files: Sequence[_File], source: object) -> None:
+    names = pd.DataFrame([file.names for file in files]).fillna("")
+    require_one_hop(np.zeros(len(files), np.int64), dict(names.items()), source)
+
+
+def _on_one_clock(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, dict[Heading, FloatArray]]:
+    """The start and end of each row, and its levels.
+
+    Links that are polled in turn are blank in each other's rows. Each level then holds by its own link's clock, and the
+    rows are cut wherever any link's level begins or ends.
+    """
+    time, columns = table.index.to_numpy(), {heading: values.to_numpy() for heading, values in table.items()}
+    polled: dict[str, np.ndarray] = {}
+    for heading, values in columns.items():
+        polled[heading.link] = polled.get(heading.link, False) | ~np.isnan(values)
+    is_extreme = any(heading.extreme == "min" and heading.quantity != "tsl" for heading in columns)
+
+    def spans(stamps: np.ndarray, longest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
+        held = held_for(-stamps[::-1])[::-1] if is_extreme else held_for(stamps)
+        held = np.where(held > LATE * longest, longest, held).astype(np.int64)
+        return (stamps - held, stamps) if is_extreme else (stamps, stamps + held)
+
+    steps = {link: _own_step(time, rows) for link, rows in polled.items()} if len(polled) > 1 else {}
+    if not any(steps.values()):
+        return *spans(time), columns
+    own = {link: spans(time[rows], steps[link] or np.inf) for link, rows in polled.items() if rows.any()}
+    edges = np.unique(np.concatenate([edge for span in own.values() for edge in span]))
+    places = {link: containing(*span, edges[:-1]) for link, span in own.items()}
+    is_covered = np.any([place >= 0 for place in places.values()], axis=0)
+    for heading, values in columns.items():
+        place = places.get(heading.link, np.full(len(is_covered), -1))[is_covered]
+        columns[heading] = np.append(values[polled[heading.link]], np.nan)[place]
+    return edges[:-1][is_covered], edges[1:][is_covered], columns
+
+
+def _own_step(time: np.ndarray, is_polled: np.ndarray) -> float | None:
+    """A link's interval, if other rows often come between two of its polls that are only that far apart."""
+    rows = np.flatnonzero(is_polled)
+    if len(rows) < 3:
+        return None
+    steps = np.diff(time[rows])
+    step = float(np.median(steps))
+    return step if np.mean((np.diff(rows) > 1) & (steps <= LATE * step)) > 0.5 else None
 
 
 def _joined(tables: Sequence[pd.DataFrame], source: object) -> pd.DataFrame:
@@ -147,8 +229,8 @@ def _joined(tables: Sequence[pd.DataFrame], source: object) -> pd.DataFrame:
     return lowest
 
 
-def _by_link(columns: Mapping[Heading, FloatArray], source: object) -> dict[str, LinkLevels]:
-    links = {}
+def _by_link(columns: Mapping[Heading, FloatArray], source: object, notes: list[str]) -> dict[str, LinkLevels]:
+    links, empty = {}, []
     for link in dict.fromkeys(heading.link for heading in columns):
         own = {heading[1:]: values for heading, values in columns.items() if heading.link == link}
         quantity = next((name for name in ("rsl", "snr") if (name, "") in own or (name, "min") in own), None)
@@ -168,22 +250,26 @@ def _by_link(columns: Mapping[Heading, FloatArray], source: object) -> dict[str,
         if best is not None:  # the poll worked, so a lowest level that is blank is a lost signal
             worst = np.where(np.isnan(worst) & ~np.isnan(best), -np.inf, worst)
         if not np.isfinite(worst).any():
-            raise InputError(f"{source}: every level of {link or 'its link'} is missing")
+            empty.append(link or "its link")
+            continue
+        if best is not None:
+            _require_highest_level(worst, best, link or "its link", source)
         links[link] = LinkLevels(
             quantity == "snr", worst, powers[0], worst if is_extreme and best is None else best, powers[1]
         )
+    if not links:
+        raise InputError(f"{source}: every level of {first_few(empty)} is missing")
+    notes += [f"Every level of {link} is missing, so nothing is known of it." for link in empty]
     return links
 
 
-def _durations_s(time_s: FloatArray) -> FloatArray:
-    """A row holds until the next, unless that is much later than the log's interval there; the rest is then a gap."""
-    steps_s = pd.Series(np.diff(time_s))
-    if steps_s.empty:
-        return np.array([60.0])
-    if steps_s.max() <= 1.5 * steps_s.min():
-        return np.append(steps_s, steps_s.iloc[-1])
-    # The interval may change, so it is that of the rows just before or just after, whichever is the longer.
-    before_s = steps_s.rolling(NEARBY_ROWS, min_periods=min(NEARBY_ROWS, len(steps_s))).median()
-    interval_s = np.fmax(before_s, before_s.shift(1 - NEARBY_ROWS)).fillna(steps_s.median())
-    held_s = steps_s.where(steps_s <= 1.5 * interval_s, interval_s)
-    return np.append(held_s, held_s.iloc[-1])
+def _require_highest_level(worst_db: FloatArray, best_db: FloatArray, link: str, source: object) -> None:
+    """In clear air, which is most of the time, an interval's extremes are close. A transmit power is far above both."""
+    if (is_known := np.isfinite(worst_db) & np.isfinite(best_db)).any():
+        above_db = np.median(best_db[is_known] - worst_db[is_known])
+        is_fixed = np.ptp(best_db[is_known]) == 0 < np.ptp(worst_db[is_known])
+        if not 0 <= above_db <= (FIXED_ABOVE_LOWEST_DB if is_fixed else MOST_ABOVE_USUAL_DB):
+            raise InputError(
+                f"{source}: the highest level of {link} is usually {above_db:+.0f} dB from its lowest, so that column "
+                "holds something else, such as the transmit power. Map the right columns with `columns`."
+            )

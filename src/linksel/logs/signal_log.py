@@ -10,9 +10,8 @@ from linksel._core import FloatArray
 from linksel._display import listed
 from linksel.errors import InputError
 from linksel.links import Equipment, Terminal
-from linksel.logs.columns import wrong_unit
 from linksel.results import Result
-from linksel.tables import name_key
+from linksel.tables import name_key, wrong_unit
 from linksel.traces import Trace
 
 DEEP_FADE_DB = 20.0

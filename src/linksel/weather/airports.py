@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
+from linksel.quantities import KM_PER_MILE
+from linksel.tables import DAY_US, HOUR_US, MINUTE_US
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import DAY_US, HOUR_US, KM_PER_MILE, MINUTE_US
 from linksel.weather.reports import NO_ROUTINE_REPORT, LeftOut, Totals, leave_out
 from linksel.weather.timeline import ALL, Rows, containing, last_of_each
 

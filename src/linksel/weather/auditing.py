@@ -8,7 +8,8 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel._display import Note
 from linksel.results import Result
-from linksel.weather.quantities import HOUR_US, QUANTITIES, SYNTHETIC, TYPICAL_YEAR, microseconds
+from linksel.tables import HOUR_US, microseconds
+from linksel.weather.quantities import QUANTITIES, SYNTHETIC, TYPICAL_YEAR
 from linksel.weather.reports import PLACE
 from linksel.weather.timeline import rows_where
 

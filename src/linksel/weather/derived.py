@@ -3,8 +3,9 @@
 import numpy as np
 
 from linksel._core import FloatArray
+from linksel._display import Note
 from linksel.propagation import saturation_pressure_hpa
-from linksel.weather.quantities import DAY_US, HOUR_US
+from linksel.tables import DAY_US, HOUR_US
 from linksel.weather.visibility import ZERO_KM
 
 WARMEST_SOLAR_HOUR = 14.5
@@ -20,7 +21,7 @@ def derive(values: dict[str, FloatArray], elevation_m: float | None, notes: list
         ratio = (1 - 0.0065 * (elevation_m or 0) / 288.15) ** 5.2559  # the standard atmosphere
         if _fill(values, "pressure_hpa", values["sea_level_hpa"] * ratio):
             notes.append(
-                "The station's height is unknown, so pressure is that at sea level. Give it as `elevation_m`."
+                Note("The station's height is unknown, so pressure is that at sea level.", "Give it as `elevation_m`.")
                 if elevation_m is None
                 else f"Where station pressure is not reported, it comes from sea-level pressure and {elevation_m:g} m."
             )

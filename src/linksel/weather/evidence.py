@@ -12,8 +12,8 @@ from linksel.errors import InputError
 from linksel.propagation import maps
 from linksel.quantities import DEFAULTED, QUANTITY
 from linksel.site import Site
+from linksel.tables import SECOND_US, microseconds
 from linksel.weather.gaps import time_share
-from linksel.weather.quantities import SECOND_US, microseconds
 from linksel.weather.reports import UNTIMED
 from linksel.weather.visibility import FOGGY_KM, ZERO_KM, Method, step_ends_km
 

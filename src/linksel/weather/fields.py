@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linksel._core import FloatArray
-from linksel.errors import InputError
-from linksel.tables import Sheet, in_zone, name_key, parse_times, place
-from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, microseconds, stamp
+from linksel.tables import (
+    DAY_US,
+    HOUR_US,
+    MINUTE_US,
+    Sheet,
+    as_utc,
+    name_key,
+    parse_times,
+    split_name,
+)
 from linksel.weather.reports import Options
-
-WITH_UNIT = re.compile(r"(.*?)(?:\s*[(\[](.*)[)\]])?", re.DOTALL)
 
 
 def row_naming(sheet: Sheet, *names: str) -> int | None:
@@ -76,29 +80,6 @@ def read_times(
     return as_utc(parse_times(column, source, options.date_order), options, source, notes, default_offset_h)
 
 
-def as_utc(
-    times: pd.Series, options: Options, source: object, notes: list[str], default_offset_h: float | None = None
-) -> np.ndarray:
-    """Microseconds of UTC. Times with no zone take the user's offset, or the format's, or the user's zone, or UTC."""
-    stamps = microseconds(times)
-    if (outside := (stamps < -270 * 365 * DAY_US) | (stamps > 330 * 365 * DAY_US)).any():
-        first = int(np.argmax(outside))
-        raise InputError(f"{source}, {place(times.index, first)}: the year of {stamp(stamps[first])} is impossible")
-    offset_h = default_offset_h if options.utc_offset_h is None else options.utc_offset_h
-    if times.dt.tz or (offset_h is None and options.time_zone == "UTC"):
-        return stamps
-    if offset_h is None and options.time_zone:
-        notes.append(f"The times are taken as local, in the zone {options.time_zone}.")
-        return microseconds(in_zone(times, options.time_zone, source))
-    if offset_h is None:
-        notes.append(
-            "The times state no offset and are taken as UTC. If they are local, give `time_zone` or `utc_offset_h`."
-        )
-    elif offset_h or options.utc_offset_h is not None:
-        notes.append(f"The times are taken as local, at UTC{offset_h:+g} h.")
-    return stamps - round(offset_h * HOUR_US) if offset_h else stamps
-
-
 def offsets_from_metar(time: np.ndarray, reports: pd.Series) -> FloatArray:
     """Each stamp's lead over the UTC time in its METAR text, in hours; NaN where there is none."""
     groups = extract(reports, r"(?:^| )(?P<day>[0-3]\d)(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)Z ")
@@ -118,10 +99,3 @@ def extract(text: pd.Series, pattern: str) -> dict[str, pa.Array]:
 def digits(group: pa.Array) -> FloatArray:
     """A matched group as numbers; NaN where it is empty."""
     return np.asarray(pc.if_else(pc.equal(group, ""), pa.scalar(None, group.type), group).cast(pa.float64()))
-
-
-@lru_cache(4096)
-def split_name(cell: str) -> tuple[str, str]:
-    """A heading such as "Temp (°C)" as its `name_key` and its unit, which may be empty."""
-    name, unit = WITH_UNIT.fullmatch(normalize("NFKC", cell.lstrip("# ")[:200])).groups("")  # type: ignore[union-attr]
-    return name_key(name), unit

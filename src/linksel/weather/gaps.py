@@ -10,9 +10,9 @@ from linksel._core import HOUR_S, FloatArray, require_within, weighted_sum
 from linksel._display import Note
 from linksel.errors import InputError
 from linksel.quantities import QUANTITY, SENSED, STANDARD_DAY, Defaults
+from linksel.tables import SECOND_US, microseconds
 from linksel.weather import visibility
 from linksel.weather.derived import longitude_from_temperature
-from linksel.weather.quantities import SECOND_US, microseconds
 
 ASSUMABLE = ("rain_mm_h", "visibility_km", "humidity_pct", "temperature_c", "pressure_hpa", "cn2")
 

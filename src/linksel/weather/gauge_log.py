@@ -5,8 +5,9 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US, SECOND_US, usual_step
+from linksel.tables import DAY_US, HOUR_US, MINUTE_US, regular_steps, usual_step
 from linksel.weather.reports import IN_A_GAP, TOO_LONG, LeftOut, Logged, RainTotals, Totals, leave_out, too_long
+from linksel.weather.timeline import last_of_each, rows_where
 
 NOISE_MM = 0.002  # a model's totals are packed in few bits, so one that holds its value wavers by this much
 FEW_TIPS_MM = 0.55  # a tipping bucket repeats one or two tips for hours
@@ -17,15 +18,14 @@ SLACK = 1.05  # a logger's clock drifts
 def intervals(log: Logged, kind: RainTotals | None, source: object, notes: list[str], left_out: LeftOut) -> Totals:
     """Each total covers the time since the row before, up to the longest regular interval. The stamps must rise."""
     time, depth_mm = log.time, log.depth_mm
-    if kind is None:
-        _refuse_rolling(time, depth_mm, source)
-        refuse_running(time, depth_mm, source)
+    if kind is None and (kind := log.kind) != "running":
+        require_amounts(log, source)
     if kind == "running":
         notes.append("The precipitation is a running total, so each row's amount is its rise since the row before.")
-        time, depth_mm = _rises(time, depth_mm, source, left_out)
+        time, depth_mm = _rises(time, depth_mm, source, notes, left_out)
     forward = log.stamped_at_start and kind != "running"
     steps = np.diff(time)
-    regular = _regular_steps(steps)
+    regular = regular_steps(steps)
     fine = regular[regular <= SLACK * HOUR_US]
     if len(regular) > len(fine) and not np.isnan(depth_mm).all():  # some rows are too far apart for a rate
         depth_mm = _without_coarse(steps, depth_mm, regular[len(fine) :], forward, source, left_out)
@@ -44,51 +44,61 @@ def intervals(log: Logged, kind: RainTotals | None, source: object, notes: list[
     return Totals(np.subtract(time, lengths, out=lengths), time, depth_mm)
 
 
-def refuse_running(time: np.ndarray, depth_mm: FloatArray, source: object) -> None:
-    """A running total rises, holds its value and falls only to be reset. Rain eases as often as it grows."""
-    wet = np.flatnonzero(depth_mm > NOISE_MM)
-    if len(wet) < 4:
+def require_amounts(log: Logged, source: object) -> None:
+    """Refuse values that contradict being each row's own amount or, if nothing says that they are, that leave it open.
+
+    Rain eases about as often as it grows, which a running total does not. Some showers are brief, while a rolling sum
+    shows each one for the whole of its window. Until two rows in succession are wet, all three are the same.
+    """
+    known = rows_where(~np.isnan(log.depth_mm))
+    time, depth_mm = log.time[known], log.depth_mm[known]
+    is_wet = depth_mm > NOISE_MM
+    if not (is_wet[1:] & is_wet[:-1]).any():
         return
-    known = np.cumsum(~np.isnan(depth_mm), dtype=np.int32)[wet]
-    depth, stamps, follows = depth_mm[wet], time[wet], np.diff(known) == 1
-    change, steps = np.diff(depth), np.diff(stamps)
-    # A longer interval holds more of the same rain, which is no rise.
-    rose = follows & (change > NOISE_MM) & np.append(True, depth[2:] / steps[1:] > 1.001 * depth[1:-1] / steps[:-1])
-    rises, falls = rose.sum(), (follows & (change < -NOISE_MM)).sum()
-    run = np.cumsum(np.append(False, ~follows | (np.abs(change) > NOISE_MM)))
-    is_clear = rises >= 6  # with so many rises and no falls, a short hold is enough
-    held = (np.bincount(run)[run] >= (2 if is_clear else 3)) & (depth > FEW_TIPS_MM)
-    share = depth[held].sum() / depth.sum()
-    longest_hold = np.bincount(run[1:], steps * (held[1:] & (np.diff(run) == 0))).max()
-    climbs = rises >= 2 or (rises == 1 and longest_hold >= 3 * HOUR_US)
-    never_stops = rises >= max(50, 8 * falls, 5 * (~follows).sum())  # a model's drizzle leaves few holds
-    holds = share >= (0.1 if is_clear else 0.5) or never_stops
-    if climbs and falls <= rises / 4 and holds:
+    rises, falls, is_held = _course(time, depth_mm)
+    first, end = np.flatnonzero(np.diff(is_wet, prepend=False, append=False)).reshape(-1, 2).T
+    is_whole = (first > 0) & (end < len(time))
+    window = HOUR_US if usual_step(time[:10_000]) < HOUR_US / SLACK else 3 * HOUR_US
+    has_brief_shower = (time[end[is_whole]] - time[first[is_whole] - 1] <= window).any()
+    if is_held or rises >= max(50, 8 * falls):
+        finding = "keeps rising and then holding its value, as a running total does"
+    elif not has_brief_shower and len(first) >= 20:
+        finding = "never stops soon after it starts, as in a sum over the last hour or day"
+    elif log.kind is None and not (has_brief_shower and 3 * falls >= 2 * rises):
+        finding = "may be each row's own amount, a running total or a rolling sum, and its heading does not say which"
+    else:
+        return
+    raise InputError(
+        f'{source}: the precipitation {finding}. If each row has its own amount, give `rain_totals="interval"`; if it '
+        'counts up, give `rain_totals="running"`. A rolling sum cannot be read, so map a column of amounts or rates.'
+    )
+
+
+def require_rates(
+    time: np.ndarray, rain_mm_h: FloatArray, column: str, kind: RainTotals | None, source: object
+) -> None:
+    """Refuse a running total under the heading of a rate."""
+    rows = last_of_each(time)
+    if kind == "running" or _course(time[rows], rain_mm_h[rows])[2]:
+        finding = "is said to count up" if kind else "keeps rising and then holding its value"
         raise InputError(
-            f"{source}: the precipitation keeps rising and then holding its value, as a running total does. "
-            'If it is one, give `rain_totals="running"`; if each row has its own amount, give `rain_totals="interval"`.'
+            f"{source}: {column} is named as a rate, but {finding}, as a running total does. If it is one, name it "
+            'precipitation_mm and give `rain_totals="running"`; if it is a rate, give `rain_totals="interval"`.'
         )
 
 
-def _refuse_rolling(time: np.ndarray, depth_mm: FloatArray, source: object) -> None:
-    """In a sum over the last n rows each tip shows n times, so every nth row of a wet spell adds up to the same."""
-    wet = np.flatnonzero(depth_mm > 0)[:100_000]
-    spell = np.cumsum(np.diff(wet, prepend=wet[:1]) > 1)
-    lengths = np.bincount(spell)
-    for window, name in ((DAY_US, "24 hours"), (HOUR_US, "hour")) if len(lengths) >= 3 else ():
-        rows = round(window / usual_step(time[:10_000]))
-        if 3 <= rows <= np.median(lengths):
-            sums = np.bincount(spell * rows + wet % rows, depth_mm[wet], len(lengths) * rows).reshape(-1, rows)
-            rolls = np.ptp(sums, axis=1) <= 1e-6 * sums[:, 0]
-            telling = sums[rolls & (lengths % rows > 0), 0]  # steady rain for whole hours adds up alike too
-            if rolls.mean() > 0.6 and len(np.unique(telling.round(3))) >= 3:
-                raise InputError(
-                    f"{source}: each row's precipitation is the sum over the last {name}, so rain would count twice. "
-                    'Map a column of amounts or rates; if each row has its own, give `rain_totals="interval"`.'
-                )
+def _course(time: np.ndarray, values: FloatArray) -> tuple[int, int, bool]:
+    """From one wet row to the next: the rises, the falls, and whether it only climbs and then holds for hours."""
+    rows = np.flatnonzero((values[1:] > NOISE_MM) & (values[:-1] > NOISE_MM))
+    change, steps = values[rows + 1] - values[rows], time[rows + 1] - time[rows]
+    rises, falls = int(np.sum(change > NOISE_MM)), int(np.sum(change < -NOISE_MM))
+    held = steps[(np.abs(change) <= NOISE_MM) & (values[rows] > FEW_TIPS_MM)].sum()
+    return rises, falls, rises >= max(2, 4 * falls) and held >= max(3 * HOUR_US, steps.sum() / 3)
 
 
-def _rises(time: np.ndarray, count_mm: FloatArray, source: object, left_out: LeftOut) -> tuple[np.ndarray, FloatArray]:
+def _rises(
+    time: np.ndarray, count_mm: FloatArray, source: object, notes: list[str], left_out: LeftOut
+) -> tuple[np.ndarray, FloatArray]:
     """The stamps that have a count, and the rain before each. A count that halves was reset; a small dip is noise."""
     time, count = time[~np.isnan(count_mm)], count_mm[~np.isnan(count_mm)]
     dropout = np.zeros(len(time), bool)  # one row of 0, after which the count is back
@@ -99,6 +109,10 @@ def _rises(time: np.ndarray, count_mm: FloatArray, source: object, left_out: Lef
     change = np.diff(count, prepend=np.nan)
     reset = (change < -NOISE_MM) & (count <= -change)
     timed = _timed_resets(time, count, change, reset)
+    if not timed.any() and (size_mm := _counter_size_mm(count, change)):
+        notes.append(f"The running total starts again each time that it reaches {size_mm:g} mm.")
+        count = count + size_mm * np.cumsum(change < -NOISE_MM)
+        change, reset = np.diff(count, prepend=np.nan), np.zeros(len(count), bool)
     if np.sum((change < -0.15) & (count > 0) & ~timed) > max(10, 0.1 * np.sum(change > 0.15)):
         raise InputError(
             f"{source}: the precipitation keeps falling back, as a running total does not. "
@@ -112,10 +126,26 @@ def _rises(time: np.ndarray, count_mm: FloatArray, source: object, left_out: Lef
         leave_out(left_out, count[0], "the running total had reached it before the first row")
         rise[0] = np.nan if count[0] > 0 else 0
     steps = np.diff(time)
-    usual = max(_regular_steps(steps), default=HOUR_US)
+    usual = max(regular_steps(steps), default=HOUR_US)
     after_gap = np.append(False, steps > SLACK * max(usual, HOUR_US))
     leave_out(left_out, rise[after_gap], IN_A_GAP)
     return time, np.where(after_gap, np.nan, np.where(rise < NOISE_MM, 0, np.round(rise, 6)))
+
+
+def _counter_size_mm(count_mm: FloatArray, change_mm: FloatArray) -> float | None:
+    """The count at which a counter overflows, if it falls only from near its top, and by rain of an ordinary amount."""
+    fell, rises = np.flatnonzero(change_mm < -NOISE_MM), change_mm[change_mm > NOISE_MM]
+    if not 0 < len(fell) <= len(rises) / 4:
+        return None
+    tip_mm, top_mm = round(rises.min(), 3), count_mm.max()
+    tips = max(round(top_mm / tip_mm), 100)
+    size_mm = tip_mm * min(base ** np.ceil(np.log(tips) / np.log(base) - 1e-9) for base in (2, 10))  # bits or digits
+    if len(fell) >= 5 and top_mm < 0.98 * size_mm:
+        size_mm = top_mm
+    is_from_top = np.median(count_mm[fell - 1]) >= 0.8 * size_mm and np.all(
+        size_mm + change_mm[fell] <= 3 * rises.max()
+    )
+    return float(size_mm) if is_from_top else None
 
 
 def _timed_resets(time: np.ndarray, count_mm: FloatArray, change_mm: FloatArray, fell: np.ndarray) -> np.ndarray:
@@ -132,29 +162,6 @@ def _timed_resets(time: np.ndarray, count_mm: FloatArray, change_mm: FloatArray,
         ):
             return timed
     return np.zeros(len(time), bool)
-
-
-def _regular_steps(steps: np.ndarray) -> np.ndarray:
-    """The intervals that a log keeps to, shortest first: those that mostly come in runs, or that are common.
-
-    Rows lost here and there leave longer steps too, but singly. A log with no pattern is given its usual range.
-    """
-    if len(steps) < 2 or steps.min() == steps.max():
-        return steps[:1].copy()
-    size = steps.astype(np.float32)
-    size /= SECOND_US
-    size = np.where(size < 50, np.rint(size), np.rint(size / 60) * 60)
-    in_run = np.append(size[1:] == size[:-1], False)
-    in_run[1:] |= in_run[:-1].copy()
-    sizes, counts = np.unique(size, return_counts=True)
-    in_runs = np.bincount(np.searchsorted(sizes, size[in_run]), minlength=len(sizes))
-    fine = sizes <= 3600
-    common = fine & (counts >= 2) & ((counts >= 0.1 * len(steps)) | (counts * sizes >= 0.15 * (counts @ sizes)))
-    regular = common | ((in_runs >= np.where(fine, 2, 3)) & (2 * in_runs >= counts)) | (2 * counts > len(steps))
-    found = [np.median(steps[size == length][:10_000]) for length in sizes[regular][-20:]]
-    if 2 * counts[regular].sum() < len(steps):
-        found.append(min(np.quantile(steps, 0.9, method="higher"), HOUR_US))
-    return np.unique(np.array(found, np.int64))
 
 
 def _is_near(steps: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import HOUR_US, MINUTE_US, SECOND_US, microseconds
+from linksel.tables import HOUR_US, MINUTE_US, SECOND_US, microseconds
 
 # The power law through the shapes at which the wetter half of 60, 30 and 10 minutes holds, on average, the published
 # 0.79, 0.57 / 0.79 and 0.29 / 0.45.

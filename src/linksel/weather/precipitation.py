@@ -6,9 +6,9 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
+from linksel.tables import HOUR_US, MINUTE_US, stamp
 from linksel.weather import gauge_log
-from linksel.weather.plausibility import most_rain_mm
-from linksel.weather.quantities import HOUR_US, MINUTE_US, stamp
+from linksel.weather.extremes import most_rain_mm
 from linksel.weather.reports import LeftOut, Logged, Options, Reports, Totals, Values, leave_out
 from linksel.weather.stations import listing, require_one_series
 from linksel.weather.timeline import Layer, is_rising, last_of_each, rows_where
@@ -22,8 +22,9 @@ def join_totals(files: Sequence[Reports], options: Options, notes: list[str], le
     """The totals of files of one kind, in order and without overlaps."""
     source, parts = listing(files), [file.totals for file in files if file.totals is not None]
     if isinstance(first := parts[0], Logged):
-        time, depth = _joined(files, [part[:2] for part in parts], left_out, options.rain_totals != "running")
-        log = Logged(time, depth, first.stamped_at_start)
+        is_running = (options.rain_totals or first.kind) == "running"
+        time, depth = _joined(files, [part[:2] for part in parts], left_out, not is_running)
+        log = first._replace(time=time, depth_mm=depth)
         start, end, depth = gauge_log.intervals(log, options.rain_totals, source, notes, left_out)
     else:
         end, depth, start = _joined(files, [(part[1], part[2], part[0]) for part in parts], left_out, True)

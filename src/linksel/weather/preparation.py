@@ -13,12 +13,13 @@ from linksel.errors import InputError
 from linksel.propagation import RainClimate
 from linksel.quantities import QUANTITY, SENSED, Defaults
 from linksel.site import Site
+from linksel.tables import SECOND_US, microseconds
 from linksel.weather import evidence
 from linksel.weather.auditing import audit
 from linksel.weather.gaps import GapFiller
 from linksel.weather.mapped_rain import MappedRain
 from linksel.weather.peaks import Showers, spread_rain
-from linksel.weather.quantities import SECOND_US, TYPICAL_YEAR, microseconds
+from linksel.weather.quantities import TYPICAL_YEAR
 from linksel.weather.reading import as_record
 from linksel.weather.visibility import FOGGY_KM, step_ends_km
 

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import PathLike
-from linksel.errors import InputError
-from linksel.tables import DateOrder, Sheet, Source, limits, open_sources, read_worksheets
+from linksel.errors import EmptyTableError, InputError
+from linksel.tables import HOUR_US, DateOrder, Sheet, Source, limits, open_sources, read_worksheets
 from linksel.weather.formats import FORMATS, table
 from linksel.weather.gathering import MAX_ROWS
-from linksel.weather.quantities import HOUR_US
 from linksel.weather.record import build_record
 from linksel.weather.reports import PLACE, Options, OtherStationError, RainTotals, Reports, leave_out
-from linksel.weather.stations import of_one_station
+from linksel.weather.stations import of_one_station, require_continuity
 from linksel.weather.timeline import report_ends
 
 Paths: TypeAlias = PathLike | Iterable[PathLike]
@@ -27,6 +26,7 @@ def read_weather(
     paths: Paths,
     *,
     station: str | None = None,
+    one_station: bool = False,
     utc_offset_h: float | None = None,
     time_zone: str | None = None,
     longitude_deg: float | None = None,
@@ -47,6 +47,8 @@ def read_weather(
         One file or several, perhaps in gzip or zip.
     station
         The station to take from a file with several.
+    one_station
+        Says that files which do not name their station are all from one.
     utc_offset_h
         Local time minus UTC, in hours, for a clock that keeps one offset and does not state it.
     time_zone
@@ -80,12 +82,13 @@ def read_weather(
     Examples
     --------
     >>> from pathlib import Path
-    >>> _ = Path("roof.csv").write_text("time,Rain (mm)\\n2024-06-01 12:10,0.5\\n2024-06-01 12:20,2\\n")
+    >>> _ = Path("roof.csv").write_text("time,Rain amount (mm)\\n2024-06-01 12:10,0.5\\n2024-06-01 12:20,2\\n")
     >>> read_weather("roof.csv", time_zone="Europe/Berlin")["rain_mm_h"].tolist()
     [3.0, 12.0]
     """
     options = _options(
         station=station,
+        one_station=one_station,
         utc_offset_h=utc_offset_h,
         time_zone=time_zone,
         longitude_deg=longitude_deg,
@@ -104,9 +107,9 @@ def read_weather(
     if options.columns or options.units:  # with several files, a mapping may be meant for only some of them
         sheets, gauges = list(sheets), list(gauges)
         lenient = len(sheets + gauges) > 1 and table.has_mapped(sheets + gauges, options)
-    files = _read(sheets, options, lenient)
+    files = _read(sheets, options, lenient, notes)
     if rain_from:
-        files = _with_gauge(files, _read(gauges, replace(options, station=None), lenient))
+        files = _with_gauge(files, _read(gauges, replace(options, station=None), lenient, notes))
     del sheets, gauges
     files[0].notes.extend(sorted(notes))
     return build_record(files, options)
@@ -136,13 +139,14 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
     if not isinstance(weather, pd.DataFrame):
         return read_weather(weather, **options)
     gauge_paths, settings = options.pop("rain_from", None), _options(**options)
-    if isinstance(weather.index, pd.DatetimeIndex) and "time" not in weather:
+    if isinstance(weather.index, pd.DatetimeIndex) and "time" not in weather:  # so that its times are tracked too
         weather = weather.rename_axis("time").reset_index()
     reports = table.read_frame(weather, settings)
     known = {name: value for name, value in weather.attrs.items() if value is not None}
     files = [replace(reports, **{name: known[name] for name in PLACE if name in known and not getattr(reports, name)})]
     if gauge_paths:
-        files = _with_gauge(files, _read(_sheets(gauge_paths, settings, []), replace(settings, station=None), True))
+        gauges = _sheets(gauge_paths, settings, reports.notes)
+        files = _with_gauge(files, _read(gauges, replace(settings, station=None), True, reports.notes))
     record = build_record(files, settings)
     _track_shared(record, weather)
     notes = list(dict.fromkeys([*known.get("notes", []), *record.attrs["notes"]]))
@@ -176,7 +180,8 @@ def _track_shared(record: pd.DataFrame, frame: pd.DataFrame) -> None:
 
 def _sheets(paths: Paths, options: Options, notes: list[str]) -> Iterator[Sheet]:
     """Every file, member of an archive and worksheet, less the members and worksheets that hold no weather."""
-    for path in [paths] if isinstance(paths, str | OsPath) else paths:
+    paths = [paths] if isinstance(paths, str | OsPath) else list(paths)
+    for path in paths:
         sources, found = open_sources(path), {}
         for source in sources:
             source.require_fits_in_memory()
@@ -187,10 +192,15 @@ def _sheets(paths: Paths, options: Options, notes: list[str]) -> Iterator[Sheet]
                 for name, rows in worksheets.items():
                     named = Source(f"{source}, sheet {name}", source.content) if len(worksheets) > 1 else source
                     found[named.name] = Sheet(named, rows) if rows is None or any(map(any, rows)) else None
-            except InputError:
+            except InputError as error:
+                if isinstance(error, EmptyTableError) and len(paths) > 1:
+                    notes.append(f"{error}, so it is passed over.")
+                    continue
                 if len(sources) == 1 or source.is_spreadsheet or source.is_parquet:
                     raise
                 found[source.name] = None
+        if not found:
+            continue
         tables = [sheet for sheet in found.values() if sheet]
         weather = [sheet for sheet in tables if len(found) == 1 or _format(sheet) or table.has_weather(sheet, options)]
         if not tables:
@@ -204,7 +214,7 @@ def _format(sheet: Sheet) -> str | None:
     return next((name for name, reader in FORMATS.items() if reader.recognise(sheet)), None)
 
 
-def _read(sheets: Iterable[Sheet], options: Options, lenient: bool) -> list[Reports]:
+def _read(sheets: Iterable[Sheet], options: Options, lenient: bool, notes: list[str]) -> list[Reports]:
     files, refusal = [], InputError("no weather file was given")
     for sheet in sheets:
         is_mapped = (options.columns or options.units) and (not lenient or table.is_mapped(sheet, options))
@@ -215,12 +225,18 @@ def _read(sheets: Iterable[Sheet], options: Options, lenient: bool) -> list[Repo
                 files.append(table.read(sheet, options, lenient))
         except OtherStationError as error:
             refusal = error
+        except EmptyTableError as error:
+            refusal = error
+            notes.append(f"{error}, so it is passed over.")
         limits.require_at_most(
             sum(len(file.time) for file in files), MAX_ROWS, "rows of weather, with the files before it", sheet
         )
     if not files:
         raise refusal
-    return of_one_station(files, options.station)
+    files = of_one_station(files, options.station)
+    if not options.one_station:
+        require_continuity(files, notes)
+    return files
 
 
 def _with_gauge(files: list[Reports], gauges: list[Reports]) -> list[Reports]:

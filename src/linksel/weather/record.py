@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
+from linksel._display import Note
 from linksel.errors import InputError
+from linksel.quantities import KM_PER_MILE, impossible
+from linksel.tables import HOUR_US, SECOND_US, final_step
 from linksel.weather import derived, precipitation, stations, timeline
-from linksel.weather.quantities import HOUR_US, KINDS, KM_PER_MILE, OPTIONAL, QUANTITIES, SECOND_US, impossible
+from linksel.weather.quantities import KINDS, OPTIONAL, QUANTITIES
 from linksel.weather.reports import PLACE, LeftOut, Logged, Options, Reports, Values, leave_out
 from linksel.weather.timeline import Layer
 from linksel.weather.visibility import measuring_method
@@ -136,7 +139,7 @@ def _kind_of_report(file: Reports) -> Hashable:
 
 def _kind_of_total(file: Reports) -> Hashable:
     if isinstance(file.totals, Logged):
-        return file.format, file.totals.stamped_at_start, "logged"
+        return file.format, file.totals.stamped_at_start, file.totals.kind
     is_fixed = file.format not in precipitation.OWN_FORMATS and file.totals and len(file.totals.end)
     return file.format, is_fixed and file.totals and int(file.totals.end[0] - file.totals.start[0])
 
@@ -194,7 +197,7 @@ def _held(time: np.ndarray, values: Values, files: Sequence[Reports]) -> Layer:
     last = timeline.last_of_each(time)
     time, held = time[last], {name: column[last] for name, column in held.items()}
     # An hour for its last row would outweigh the rest of a short, finely sampled log.
-    last_length = timeline.regular_step(time) if files[0].is_log else HOUR_US
+    last_length = final_step(time) if files[0].is_log else HOUR_US
     end = timeline.report_ends(time, held.pop("duration_s", None), last_length, stations.listing(files))
     return Layer(time, end, held)
 
@@ -233,6 +236,8 @@ def _add_solar_hour(time: np.ndarray, values: Values, longitude_deg: float | Non
         some = slice(None, None, 7 if len(time) >= LONG_RECORD_ROWS else 1)
         longitude_deg = derived.longitude_from_temperature(time[some], values["temperature_c"][some])
         if longitude_deg is not None:
-            notes.append("Day and night are told from the daily swing of temperature. `longitude_deg` makes it exact.")
+            notes.append(
+                Note("Day and night are told from the daily swing of temperature.", "`longitude_deg` makes it exact.")
+            )
     if longitude_deg is not None:
         values["solar_hour"] = derived.solar_hour(time, longitude_deg)

@@ -1,6 +1,5 @@
 """What a format's reader is given, and what it returns."""
 
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from linksel._core import FloatArray, require_within
 from linksel.errors import InputError
-from linksel.tables import DateOrder
+from linksel.tables import SeriesOptions
 
 PLACE = ("station", "station_name", "latitude_deg", "longitude_deg", "elevation_m")
 """What a record's `attrs` say of its station. Each is None if unknown."""
@@ -27,34 +26,24 @@ LeftOut: TypeAlias = dict[str, float]
 """The millimetres of precipitation that a file gives and the record does not hold, by reason."""
 
 
-@dataclass(frozen=True)
-class Options:
-    """What the user knows and the file may not say. `read_weather` describes each."""
+@dataclass(frozen=True, kw_only=True)
+class Options(SeriesOptions):
+    """What the user knows of a station and its files may not say. `read_weather` describes each."""
 
     station: str | None = None
-    utc_offset_h: float | None = None
+    one_station: bool = False
     longitude_deg: float | None = None
     elevation_m: float | None = None
     month: str | None = None
-    date_order: DateOrder | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)
-    missing: tuple[str, ...] = ()
-    time_zone: str | None = None
     rain_totals: RainTotals | None = None
 
     def __post_init__(self) -> None:
-        ranges = {"utc_offset_h": (-12, 14), "longitude_deg": (-180, 180), "elevation_m": (-500, 9000)}
-        for name, (low, high) in ranges.items():
+        super().__post_init__()
+        for name, (low, high) in {"longitude_deg": (-180, 180), "elevation_m": (-500, 9000)}.items():
             if getattr(self, name) is not None:
                 require_within(getattr(self, name), low, high, name)
-        for name, choices in {"date_order": ("dmy", "mdy"), "rain_totals": ("interval", "running")}.items():
-            if getattr(self, name) not in (None, *choices):
-                raise InputError(f"`{name}` is {getattr(self, name)!r}; it must be {' or '.join(choices)}")
-        if self.time_zone and self.utc_offset_h is not None:
-            raise InputError("give `time_zone` for a clock that follows summer time, or `utc_offset_h`, but not both")
-        codes = [self.missing] if np.isscalar(self.missing) else self.missing
-        object.__setattr__(self, "missing", tuple(str(code).strip() for code in codes))
+        if self.rain_totals not in (None, "interval", "running"):
+            raise InputError(f"`rain_totals` is {self.rain_totals!r}; it must be interval or running")
 
 
 class Totals(NamedTuple):
@@ -71,6 +60,8 @@ class Logged(NamedTuple):
     time: np.ndarray
     depth_mm: FloatArray
     stamped_at_start: bool = False
+    kind: RainTotals | None = "interval"
+    """What the format or the heading says that the values are, if it says."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import name_key, place
-from linksel.weather.quantities import HOUR_US
+from linksel.tables import HOUR_US, LATE, evenness, name_key, place, stamp, usual_step
 from linksel.weather.reports import Options, OtherStationError, Reports, Values
 from linksel.weather.timeline import is_rising
 
@@ -22,6 +21,7 @@ ROUNDING = {
     "rain_mm_h": 0.05,
     "precipitation_mm": 0.05,
 }
+SMOOTH = ("temperature_c", "humidity_pct", "pressure_hpa")
 ON_PURPOSE = "To take the rain from a gauge and the rest from a station nearby, give the gauge's file as `rain_from`."
 SAME_PLACE_DEG = 0.06  # a station that is moved keeps within a few kilometres
 
@@ -63,6 +63,52 @@ def of_one_station(files: list[Reports], station: str | None) -> list[Reports]:
     return files
 
 
+def require_continuity(files: Sequence[Reports], notes: list[str]) -> None:
+    """Files that share no time, and do not all name their place, are one station's only if each carries on the last.
+
+    It must begin a step after the last one ends, and with the same air. Rain alone can show no such thing.
+    """
+    files = sorted((file for file in files if len(file.time)), key=lambda file: file.time.min())
+    if len(files) < 2 or all(file.station or file.latitude_deg is not None for file in files):
+        return
+    joints, before = [], files[0]
+    for file in files[1:]:
+        joints += [(before, file)] * bool(file.time.min() > before.time.max())
+        before = max(before, file, key=lambda each: each.time.max())
+    # So high a quantile that one station's files are asked about once in a hundred times, however many they are.
+    share = 1 - 0.003 / max(len(joints), 1)
+    most = {name: _largest_step(files, name, share) for name in SMOOTH} if joints else {}
+    for before, after in joints:
+        last, first = before.time.argmax(), after.time.argmin()
+        jumps = np.array(
+            [
+                abs(after.values[name][first] - before.values[name][last]) / most[name]
+                for name in before.values.keys() & after.values.keys() & set(SMOOTH)
+            ]
+        )
+        if after.time[first] - before.time[last] > LATE * usual_step(before.time):
+            doubt = "there is a gap between them"
+        elif np.isnan(jumps).all():
+            doubt = "no temperature, humidity or pressure runs on from one to the other"
+        elif np.nanmax(jumps) > 1:
+            doubt = "the weather jumps from one to the other"
+        else:
+            continue
+        raise InputError(
+            f"{before.file} and {after.file} may be from two stations: they do not both name theirs, and {doubt}, at "
+            f"{stamp(after.time[first])}. If all the files are from one station, give `one_station=True`."
+        )
+    if joints:
+        notes.append("The files are taken as one station's, since each carries on where the last one ends.")
+
+
+def _largest_step(files: Iterable[Reports], name: str, share: float) -> float:
+    """The change from one row to the next that this share of the changes within the files keep to."""
+    columns = (file.values[name][np.argsort(file.time, kind="stable")] for file in files if name in file.values)
+    steps = np.abs(np.concatenate([np.zeros(1), *map(np.diff, columns)]))
+    return float(np.nanquantile(steps, share)) + ROUNDING[name]
+
+
 def differ(first: FloatArray, second: FloatArray, name: str) -> np.ndarray:
     share = 0 if name == "pressure_hpa" else 0.05
     return np.abs(first - second) > ROUNDING[name] + share * np.fmin(np.abs(first), np.abs(second))
@@ -93,7 +139,7 @@ def require_one_series(time: np.ndarray, values: Values, file_of_row: np.ndarray
         enough = min(len(across), len(within)) >= 5
         if enough and np.median(across) > (1.5 + 20 / len(across)) * np.median(within) + ROUNDING[name]:
             raise two_stations(source, f"their rows alternate, and {name} jumps to and fro between them")
-    if _evenness(np.diff(time[by_file])[inside]) > 0.9 and _evenness(steps[turns]) < 0.65:
+    if evenness(np.diff(time[by_file])[inside]) > 0.9 and evenness(steps[turns]) < 0.65:
         raise two_stations(source, "their rows alternate, each file at its own minutes")
 
 
@@ -106,9 +152,9 @@ def require_one_place(time: np.ndarray, values: Values, labels: Mapping[str, pd.
             raise two_stations(rows, f"their {name} runs from {known.min():g} to {known.max():g}")
     order = np.argsort(time, kind="stable")[:10_000] if not is_rising(time) else np.arange(min(len(time), 10_000))
     steps = np.diff(time[order])
-    if len(steps) < 48 or _evenness(steps) > 0.9:
+    if len(steps) < 48 or evenness(steps) > 0.9:
         return
-    for name in sorted(values.keys() & {"temperature_c", "humidity_pct", "pressure_hpa"}):
+    for name in sorted(values.keys() & set(SMOOTH)):
         column = pd.Series(values[name][order])
         jumps = [column.diff(lag).abs().mean() for lag in range(1, 6) if lag * np.median(steps) <= 2.1 * HOUR_US]
         if len(jumps) > 1 and jumps[0] > 2 * min(jumps[1:]) + ROUNDING[name]:
@@ -122,9 +168,3 @@ def two_stations(source: object, evidence: str) -> InputError:
 def listing(files: Iterable[Reports]) -> str:
     names: Sequence[str] = sorted({file.file for file in files})
     return ", ".join(names[:3]) + (" and others" if len(names) > 3 else "")
-
-
-def _evenness(steps: np.ndarray) -> float:
-    """The share of the steps that are of the usual length."""
-    usual = np.quantile(steps, 0.5, method="lower") if len(steps) else 0
-    return float(np.sum(np.abs(steps - usual) <= usual / 20) / max(len(steps), 1))

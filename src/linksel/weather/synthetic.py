@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, require_within
+from linksel.tables import HOUR_US
 from linksel.weather.derived import solar_hour
-from linksel.weather.quantities import HOUR_US, SYNTHETIC
+from linksel.weather.quantities import SYNTHETIC
 from linksel.weather.record import as_frame
 from linksel.weather.reports import PLACE
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.weather.quantities import HOUR_US, SECOND_US, stamp
+from linksel.tables import HOUR_US, SECOND_US, containing, stamp
 from linksel.weather.reports import Values
 
 HELD = ("temperature_c", "humidity_pct", "pressure_hpa", "visibility_km", "wind_m_s")
@@ -66,23 +66,6 @@ def report_ends(time: np.ndarray, duration_s: FloatArray | None, last_length: in
         )
     np.minimum(end[:-1], time[1:], out=end[:-1])
     return end
-
-
-def regular_step(time: np.ndarray) -> int:
-    """The interval at the end of a log that keeps to one of under an hour; otherwise an hour. `time` is in order."""
-    steps = np.diff(time[-10_000:])
-    step = int(np.median(steps)) if len(steps) > 1 else HOUR_US
-    return step if step < HOUR_US and np.mean(np.abs(steps - step) <= step / 10) >= 0.9 else HOUR_US
-
-
-def containing(start: np.ndarray, end: np.ndarray, instants: np.ndarray) -> np.ndarray:
-    """The interval that holds each instant, or -1."""
-    places = np.empty(len(instants), np.int32)
-    for first in range(0, len(instants), 1 << 18):  # in parts, as a decade of minutes fills memory quickly
-        part = instants[first : first + (1 << 18)]
-        place = np.searchsorted(start, part, side="right") - 1
-        places[first : first + len(part)] = np.where(part < end[place], place, -1) if len(end) else -1
-    return places
 
 
 def overlay(layers: Sequence[Layer], shared: Callable[[str, FloatArray, FloatArray, FloatArray], None]) -> Layer:

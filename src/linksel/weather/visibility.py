@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
-from linksel.quantities import CAUTIOUS_CONTRAST
-from linksel.weather.quantities import KM_PER_MILE
+from linksel.quantities import CAUTIOUS_CONTRAST, KM_PER_MILE
 
 Method: TypeAlias = Literal["mor", "asos", "unknown"]
 

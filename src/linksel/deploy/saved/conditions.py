@@ -7,8 +7,8 @@ import pandas as pd
 
 from linksel.errors import InputError
 from linksel.quantities import DEFAULTED, Defaults
-from linksel.tables import find_column, numeric_columns, parse_times
-from linksel.weather import fill_gaps, longitude_from_temperature, microseconds, solar_hour
+from linksel.tables import find_column, microseconds, numeric_columns, parse_times
+from linksel.weather import fill_gaps, longitude_from_temperature, solar_hour
 
 CLOCK_COLUMNS = ("solar_hour", "duration_s", "temperature_c")
 

@@ -14,10 +14,9 @@ import pandas as pd
 from linksel._core import FloatArray, PathLike, refuse_overwriting
 from linksel.deploy.saved.inputs import require_no_lookalike
 from linksel.deploy.saved.model import Model
-from linksel.deploy.saved.units import require_our_units
 from linksel.errors import InputError
 from linksel.results import Result
-from linksel.tables import find_column, iter_table, write_table
+from linksel.tables import find_column, iter_table, require_our_units, write_table
 
 ADDED = {"label": "predicted", "confidence": "confidence", "reason": "reason"}
 CHUNK_ROWS = 100_000
@@ -76,7 +75,7 @@ def predict_file(
         _require_distance(model, chunk, constants, table)
         rows, assumed = model.rows_of(chunk, constants, table, assume)
         if model.equipment:
-            require_our_units(rows, model.inputs, table)
+            require_our_units(dict(zip(model.inputs, rows.T, strict=True)), table)
         return chunk, rows, [*assumed, *_gaps_filled(model, chunk, rows)]
 
     def decided(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:

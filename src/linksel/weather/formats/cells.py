@@ -8,10 +8,10 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
+from linksel.quantities import convert
 from linksel.tables import Sheet, to_numbers
 from linksel.weather.airports import zero_below_bound
 from linksel.weather.fields import first_known
-from linksel.weather.quantities import convert
 
 TRACE = "0.00001"  # stands for a trace until totals are rounded, so that it shows the gauge to be working
 

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from linksel.errors import InputError
-from linksel.tables import Sheet, name_key
+from linksel.tables import HOUR_US, Sheet, name_key
 from linksel.weather import present_weather
 from linksel.weather.fields import place_above, read_times
 from linksel.weather.formats.layout import Layout
-from linksel.weather.quantities import HOUR_US
 from linksel.weather.reports import Options, Reports, Totals
 
 HEADER = ("Date/Time", "Year", "Month", "Day")

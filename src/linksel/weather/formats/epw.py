@@ -4,9 +4,9 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, to_numbers
+from linksel.tables import MINUTE_US, Sheet, to_numbers
 from linksel.weather.formats.typical_year import one_year, site
-from linksel.weather.quantities import MINUTE_US, TYPICAL_YEAR
+from linksel.weather.quantities import TYPICAL_YEAR
 from linksel.weather.reports import TOO_LONG, LeftOut, Options, Reports, Totals, leave_out
 
 # Field: position, and the value from which it means missing.

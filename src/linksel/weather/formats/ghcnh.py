@@ -5,14 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from linksel._core import FloatArray
-from linksel.tables import Sheet, join_times
+from linksel.tables import MINUTE_US, Sheet, join_times
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, dry_where_unremarked, station_totals, zero_below_bound
 from linksel.weather.fields import read_times
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.layout import Layout
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import MINUTE_US
 from linksel.weather.reports import TOO_LONG, LeftOut, Options, Reports, Totals, leave_out
 
 COLUMNS = {

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
-from linksel.tables import Sheet, limits
+from linksel.tables import DAY_US, HOUR_US, Sheet, limits
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, hourly_totals, miles_to_km
 from linksel.weather.fields import offsets_from_metar, read_times, row_naming
 from linksel.weather.formats import metar
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.layout import Layout
-from linksel.weather.quantities import DAY_US, HOUR_US
 from linksel.weather.reports import LeftOut, Options, Reports, leave_out
 
 # The columns are chosen at download, so each quantity has alternatives.

@@ -7,12 +7,11 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, parse_times, place
+from linksel.tables import HOUR_US, Sheet, microseconds, parse_times, place
 from linksel.weather import present_weather
 from linksel.weather.fields import place_of
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.layout import Layout
-from linksel.weather.quantities import HOUR_US, microseconds
 from linksel.weather.reports import Options, Reports, Totals
 
 LAYOUT = Layout(

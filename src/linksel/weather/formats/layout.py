@@ -10,13 +10,13 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Region, Sheet, iter_region, name_key
-from linksel.weather.fields import as_utc, first_of, number_in, place_of, row_naming, split_name
+from linksel.quantities import convert
+from linksel.tables import HOUR_US, MINUTE_US, Region, Sheet, as_utc, iter_region, name_key, split_name
+from linksel.weather.fields import first_of, number_in, place_of, row_naming
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.headings import named_quantity
 from linksel.weather.gathering import check_repeats, gather
 from linksel.weather.present_weather import Falling, as_values
-from linksel.weather.quantities import HOUR_US, MINUTE_US, convert
 from linksel.weather.reports import PLACE, Logged, Options, Reports, Totals, Values, too_long
 from linksel.weather.stations import choose_station
 

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from linksel.errors import InputError
+from linksel.quantities import QUANTITY, impossible
+from linksel.tables import HOUR_US
 from linksel.weather.formats.layout import Layout
 from linksel.weather.present_weather import MANUAL, Falling, in_code, in_words
-from linksel.weather.quantities import HOUR_US, KINDS, impossible
+from linksel.weather.quantities import KINDS
 from linksel.weather.reports import MODEL_NOTE, Reports, Totals
 
 
@@ -100,7 +102,7 @@ def _finish_era5(reports: Reports) -> Reports:
         reports = replace(reports, totals=Totals(reports.time - HOUR_US, reports.time, np.maximum(rate, 0) * 3600))
     depth_mm = reports.totals.depth_mm if reports.totals else np.zeros(1)
     converted = any(impossible(column, name).mean() > 0.5 for name, column in values.items() if name in KINDS)
-    if converted or (depth_mm > KINDS["precipitation_mm"][1]).any():
+    if converted or (depth_mm > QUANTITY["precipitation_mm"].high).any():
         raise InputError(
             f"{reports.file} has ERA5's names, but not its units (K, Pa and m). Map them with `columns` and `units`."
         )

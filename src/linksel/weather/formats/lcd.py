@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from linksel.tables import Sheet
+from linksel.quantities import convert
+from linksel.tables import DAY_US, HOUR_US, Sheet
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, miles_to_km, station_totals
 from linksel.weather.fields import first_known, offsets_from_metar, read_times
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.layout import Layout
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import DAY_US, HOUR_US, convert
 from linksel.weather.reports import DAILY_ONLY, LeftOut, Options, Reports, leave_out
 
 # Each column has had several names. Those that end in F are older, and stand beside one in C.

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, place
+from linksel.quantities import KM_PER_MILE, SPEED, convert
+from linksel.tables import DAY_US, HOUR_US, MINUTE_US, Sheet, place
 from linksel.weather import present_weather
 from linksel.weather.airports import RUNNING_NOTE, dry_where_unremarked, hourly_totals, zero_below_bound
 from linksel.weather.fields import digits, extract, read_times
-from linksel.weather.quantities import DAY_US, HOUR_US, KM_PER_MILE, MINUTE_US, SPEED, convert
 from linksel.weather.reports import LeftOut, Options, Reports
 from linksel.weather.stations import choose_station
 

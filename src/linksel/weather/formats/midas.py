@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from linksel.tables import Sheet
+from linksel.quantities import SPEED
+from linksel.tables import HOUR_US, Sheet
 from linksel.weather.fields import number_in, place_of
 from linksel.weather.formats.layouts import MIDAS
 from linksel.weather.precipitation import beyond
-from linksel.weather.quantities import HOUR_US, SPEED
 from linksel.weather.reports import TOO_LONG, Logged, Options, Reports, Totals, leave_out
 
 HEAD_LINES = 600  # each of a hundred columns is described in up to three lines

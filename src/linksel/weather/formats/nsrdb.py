@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from linksel.errors import InputError
-from linksel.tables import Sheet, name_key
+from linksel.tables import DAY_US, HOUR_US, Sheet, name_key
 from linksel.weather.fields import number_in, place_of, row_naming
 from linksel.weather.formats.layouts import NSRDB
 from linksel.weather.formats.typical_year import one_year
-from linksel.weather.quantities import DAY_US, HOUR_US, TYPICAL_YEAR
+from linksel.weather.quantities import TYPICAL_YEAR
 from linksel.weather.reports import Options, Reports
 
 SITE = ("Location ID", "Latitude", "Longitude", "Time Zone")

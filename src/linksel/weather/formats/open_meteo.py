@@ -8,11 +8,10 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, Source, name_key, to_numbers
-from linksel.weather.fields import first_known, place_of, read_times, row_naming, split_name
+from linksel.tables import HOUR_US, Sheet, Source, name_key, split_name, to_numbers, usual_step
+from linksel.weather.fields import first_known, place_of, read_times, row_naming
 from linksel.weather.formats.cells import Cells
 from linksel.weather.formats.layout import Layout
-from linksel.weather.quantities import HOUR_US, usual_step
 from linksel.weather.reports import MODEL_NOTE, Options, Reports, Totals
 
 LOCATION = ("utc_offset_seconds", "latitude", "longitude", "elevation")

@@ -3,10 +3,8 @@
 import re
 
 from linksel.errors import InputError
-from linksel.tables import Sheet, parse_times, refuse_clock_change, to_numbers
-from linksel.weather.fields import as_utc
-from linksel.weather.plausibility import require_possible
-from linksel.weather.quantities import HOUR_US, usual_step
+from linksel.tables import HOUR_US, Sheet, as_utc, parse_times, refuse_clock_change, to_numbers, usual_step
+from linksel.weather.extremes import require_possible
 from linksel.weather.reports import Logged, Options, Reports
 
 STAMP = r"\d+[-/. ]\w+[-/. ]\d+[ T]\d"

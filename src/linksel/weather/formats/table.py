@@ -3,7 +3,6 @@
 A Campbell Scientific logger's TOA5 file is such a table, with a line above its header and two below.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -11,14 +10,28 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray
+from linksel._display import Note
 from linksel.errors import InputError
-from linksel.tables import NUMBER, Region, Sheet, find_region, iter_region, name_key, parquet_chunks
-from linksel.weather import plausibility
-from linksel.weather.fields import as_utc, number_in, place_of, split_name
-from linksel.weather.formats.headings import MEASURED, Headings, first_few, named_quantity
-from linksel.weather.gathering import Gathered, check_repeats, gather
-from linksel.weather.gauge_log import refuse_running
-from linksel.weather.quantities import HOUR_US, KINDS, SECOND_US, SYNTHETIC, TYPICAL_YEAR, convert, is_unit, usual_step
+from linksel.quantities import convert
+from linksel.tables import (
+    HOUR_US,
+    NUMBER,
+    SECOND_US,
+    Sheet,
+    TimeTable,
+    as_utc,
+    first_few,
+    name_key,
+    split_name,
+    unset_clock,
+    usual_step,
+)
+from linksel.weather import extremes
+from linksel.weather.fields import number_in, place_of
+from linksel.weather.formats.headings import MEASURED, Headings, named_quantity
+from linksel.weather.gathering import MAX_ROWS, Gathered, check_repeats, of_station
+from linksel.weather.gauge_log import require_amounts, require_rates
+from linksel.weather.quantities import SYNTHETIC, TYPICAL_YEAR
 from linksel.weather.reports import PLACE, LeftOut, Logged, Options, Reports, Totals, Values, leave_out
 from linksel.weather.stations import require_one_place
 from linksel.weather.visibility import METHOD_NOTES
@@ -26,29 +39,16 @@ from linksel.weather.visibility import METHOD_NOTES
 
 def read(sheet: Sheet, options: Options, lenient: bool) -> Reports:
     """With `lenient`, the parts of the mapping that this table has no column for are passed over."""
-    if sheet.source.is_parquet:
-        headings = _frame_headings(next(parquet_chunks(sheet.source, False)), options, sheet, lenient)
-        return _read(parquet_chunks(sheet.source, False, headings.used), headings, options, sheet)
-    logger = next((row for row in range(10) if _row(sheet, row)[:1] == ["TOA5"]), None)
-    region, units = _region(sheet, logger)
-    if logger is not None:  # what the logger stores for a reading out of range
-        options = replace(options, missing=(*options.missing, "-7999", "-6999"))
-    first = [*next(filter(any, sheet.head[region.start :]), []), *[""] * region.width]
-    headings = Headings(units, options, sheet, lenient, {name: first[at] for name, at in region.columns.items()})
-    if sheet.separator == ",":  # otherwise any column may show which mark is the decimal one
-        region = region._replace(columns={name: at for name, at in region.columns.items() if name in headings.used})
-    reports = _read(iter_region(sheet, region, as_written=True), headings, options, sheet)
+    logger = next((row for row in sheet.head[:10] if row[:1] == ["TOA5"]), None)
     if logger is None:
-        return reports
-    return replace(reports, format="toa5", station=reports.station or _row(sheet, logger, 2)[1] or None)
+        return _read(TimeTable.of_sheet(sheet), options, lenient)
+    options = replace(options, missing=(*options.missing, "-7999", "-6999"))  # what it stores when out of range
+    reports = _read(TimeTable.of_sheet(sheet), options, lenient)
+    return replace(reports, format="toa5", station=reports.station or "".join(logger[1:2]) or None)
 
 
 def read_frame(frame: pd.DataFrame, options: Options) -> Reports:
-    frame = frame.rename(columns=str)
-    headings = _frame_headings(frame, options, "the weather", False)
-    if frame.empty:
-        raise InputError("the weather has no rows")
-    return _read([frame], headings, options, "the weather")
+    return _read(TimeTable.of_frame(frame, "the weather"), options, False)
 
 
 def has_weather(sheet: Sheet, options: Options) -> bool:
@@ -79,35 +79,10 @@ def is_mapped(sheet: Sheet, options: Options) -> bool:
     return bool(options.columns) and has_mapped([sheet], options)
 
 
-def _frame_headings(frame: pd.DataFrame, options: Options, source: object, lenient: bool) -> Headings:
-    first = {name: str(column.iloc[0]) for name, column in frame.items()} if len(frame) else {}
-    return Headings(dict.fromkeys(frame.columns, ""), options, source, lenient, first)
-
-
-def _row(sheet: Sheet, number: int, width: int = 0) -> list[str]:
-    return [*(sheet.head[number] if number < len(sheet.head) else []), *[""] * width]
-
-
-def _region(sheet: Sheet, logger: int | None) -> tuple[Region, dict[str, str]]:
-    """Where the data are, and each column's unit if a row below the header gives them."""
-    filled = [number for number, row in enumerate(sheet.head) if any(row)]
-    top = next(
-        (number for number in filled if logger is not None and number > logger and any(sheet.head[number][1:])), None
-    )
-    region = find_region(sheet, None, top)
-    below = [number for number in filled if number >= region.start][:4]
-    wordy = [not any(re.match(r"[-+]?\d+([-.,/: ]\d|$)", cell) for cell in sheet.head[number]) for number in below]
-    row = _row(sheet, below[0], region.width) if wordy[:1] == [True] else []
-    if not any(is_unit(cell, name) for cell in row for name in KINDS):
-        return region, dict.fromkeys(region.columns, "")
-    extra = below[: [*wordy, False].index(False)]
-    return region._replace(start=extra[-1] + 1), {name: row[at].strip("()[] ") for name, at in region.columns.items()}
-
-
-def _read(chunks: Iterable[pd.DataFrame], headings: Headings, options: Options, source: object) -> Reports:
-    labels = {name: [column] for name, column in headings.labels.items()}
+def _read(whole: TimeTable, options: Options, lenient: bool) -> Reports:
+    headings, source = Headings(whole, options, lenient), whole.source
     numbers = list(dict.fromkeys([*headings.numbers.values(), *headings.spare_totals]))
-    table = gather(chunks, headings.time, numbers, labels, options, source)
+    table = of_station(whole.read(headings.time, numbers, headings.labels, options, MAX_ROWS), options, source)
     notes: list[str] = []
     index, left_out = table.times.index, LeftOut()
     values = {name: _quantity(table, column, name, headings, source) for name, column in headings.numbers.items()}
@@ -115,15 +90,21 @@ def _read(chunks: Iterable[pd.DataFrame], headings: Headings, options: Options, 
         depth_mm = convert(table.numbers[column], "precipitation_mm", headings.unit_of(column, "precipitation_mm"))
         leave_out(left_out, depth_mm, f"the rain is read from its rate, and not from the column {column}")
     table.numbers.clear()
-    time = as_utc(table.times, options, source, notes, 0 if headings.in_utc else None)
+    time = as_utc(table.times, options, source, notes, whole.stated_offset_h(headings.time))
+    if unset := unset_clock(time, index)[1]:
+        raise InputError(f"{source} has rows whose time is unknown: {unset}. Correct them or remove them.")
     check_repeats(table.times, time, values, options, source, notes)
     if not table.station:
         require_one_place(time, values, table.labels, source)
-    plausibility.require_possible_rates(time, values, index, source)
-    plausibility.require_possible_heat(time, values, source)
+    if "rain_mm_h" in values and options.rain_totals != "interval":
+        require_rates(time, values["rain_mm_h"], headings.numbers["rain_mm_h"], options.rain_totals, source)
+    extremes.require_possible_rates(time, values, index, source)
+    extremes.require_possible_heat(time, values, source)
     totals = _totals(time, values, headings, options, source, notes)
     if unread := headings.unread:
-        notes.append(f"These columns are not read: {first_few(unread)}. Map any that should be with `columns`.")
+        notes.append(
+            Note(f"These columns are not read: {first_few(unread)}.", "Map any that should be with `columns`.")
+        )
     first = {name: label.iloc[0] for name, label in table.labels.items()}
     marks = [name for name in (SYNTHETIC, TYPICAL_YEAR) if "source" in first and (table.labels["source"] == name).any()]
     return Reports(
@@ -159,7 +140,7 @@ def _zone_longitude_deg(times: pd.Series, utc: np.ndarray) -> float | None:
 def _quantity(table: Gathered, column: str, name: str, headings: Headings, source: object) -> FloatArray:
     written, unit = table.numbers[column], headings.unit_of(column, name)
     values = convert(written, name, unit)
-    plausibility.require_possible(written, values, name, table.times.index, source)
+    extremes.require_possible(written, values, name, table.times.index, source)
     if name == "humidity_pct" and name not in headings.options.units and 0 < np.fmax.reduce(values) <= 1.05:
         raise InputError(
             f"{source}: humidity_pct is never above 1, so it looks like a fraction. "
@@ -178,16 +159,17 @@ def _totals(
             notes.append("Snow is not recorded, so all precipitation is taken as rain.")
         return None
     depth_mm, duration_s = values.pop("precipitation_mm"), values.get("duration_s")
-    is_stated = duration_s is not None and not np.isnan(duration_s).any() and options.rain_totals != "running"
+    kind = options.rain_totals or headings.rain_totals()
+    is_stated = duration_s is not None and not np.isnan(duration_s).any() and kind != "running"
     if has_snow:
         values["snow_share"] = np.broadcast_to(0.0, len(time))
-        if "rain" not in headings.numbers["precipitation_mm"].lower() and options.rain_totals != "running":
+        if "rain" not in headings.numbers["precipitation_mm"].lower() and kind != "running":
             seconds = values["duration_s"] if is_stated else min(usual_step(time), HOUR_US) / SECOND_US
             depth_mm = np.maximum(depth_mm - np.nan_to_num(values["snow_mm_h"]) * seconds / 3600, 0)
             notes.append("The rain is the precipitation less the snow, which has a column of its own.")
     if not is_stated:
-        return Logged(time, depth_mm)
+        return Logged(time, depth_mm, kind=kind)
     if options.rain_totals is None:
         stamps, rows = np.unique(time, return_index=True)
-        refuse_running(stamps, depth_mm[rows], source)
+        require_amounts(Logged(stamps, depth_mm[rows]), source)
     return Totals(time, time + np.round(values["duration_s"] * SECOND_US).astype(np.int64), depth_mm)

@@ -7,9 +7,8 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.tables import Sheet, place, to_numbers
+from linksel.tables import DAY_US, HOUR_US, MINUTE_US, Sheet, place, to_numbers
 from linksel.weather.fields import place_of
-from linksel.weather.quantities import DAY_US, HOUR_US, MINUTE_US
 
 
 def site(sheet: Sheet, row: int, positions: tuple[int, int, int, int]) -> tuple[float, dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Refusing a user's weather that cannot be true, with the likely cause."""
+"""Refusing a user's weather that is beyond the world's records, with the likely cause."""
 
 import numpy as np
 import pandas as pd
@@ -6,44 +6,33 @@ import pandas as pd
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.propagation import saturation_pressure_hpa
-from linksel.quantities import PLAUSIBLE
-from linksel.tables import place
-from linksel.weather.quantities import DAY_US, KINDS, SECOND_US, impossible, stamp, usual_step
+from linksel.quantities import PLAUSIBLE, QUANTITY, impossible
+from linksel.tables import DAY_US, SECOND_US, is_code, place, stamp, usual_step
 from linksel.weather.reports import Values
 
-CODES = (99, 99.9, 99.99, 255, 999, 999.9, 999.99, 9999, 9999.9)
 HIGHEST_DEW_POINT_C = 35.0
 HOTTEST_DAYS_C = 45.0  # above the mean of any month on record
 
 
 def most_rain_mm(hours: FloatArray) -> FloatArray:
     """An envelope of the world's record falls: 30 mm in half a minute, 170 in ten minutes and 400 in an hour."""
-    return np.minimum(KINDS["precipitation_mm"][1] * hours**0.475, KINDS["rain_mm_h"][1] * hours)
+    return np.minimum(QUANTITY["precipitation_mm"].high * hours**0.475, QUANTITY["rain_mm_h"].high * hours)
 
 
 def require_possible(written: FloatArray, values: FloatArray, name: str, index: pd.Index, source: object) -> None:
     """One column, as it is written and in our unit."""
-    low, high, units = KINDS[name]
-    high = np.inf if name == "precipitation_mm" else high  # what is possible depends on the interval
-    largest = float(np.fmax.reduce(written))
-    if (wrong := impossible(values, name) & ((values < low) | (values > high))).any():
+    quantity = QUANTITY[name]
+    # What is possible of a total depends on its interval.
+    if (wrong := values < 0 if name == "precipitation_mm" else impossible(values, name)).any():
         first = int(np.argmax(wrong))
         raise InputError(
-            f"{source}, {place(index, first)}: {name} is {values[first]:g}; it must be {low:g} to {KINDS[name][1]:g}. "
-            f"Leave a missing value empty, or name its code, as in `missing={written[first]:g}`. "
-            f'State another unit ({", ".join(units)}) with `units["{name}"]="UNIT"`.'
+            f"{source}, {place(index, first)}: {name} is {values[first]:g}; it must be {quantity.low:g} to "
+            f"{quantity.highest_read:g}. Leave a missing value empty, or name its code, as in "
+            f"`missing={written[first]:g}`. "
+            f'State another unit ({", ".join(quantity.units)}) with `units["{name}"]="UNIT"`.'
         )
-    if name in ("rain_mm_h", "snow_mm_h", "precipitation_mm", "wind_m_s") and np.isclose(largest, CODES, 1e-7).any():
-        others = written[written < largest]
-        if largest >= 999 or (len(others) and largest > 5 * others.max()):
-            raise _code(name, largest, index, int(np.argmax(written == largest)), source, "far above every other value")
-    if name == "visibility_km" and largest in (99.9, 99.99) and 0 < np.fmax.reduce(written % largest) < 80:
-        raise _code(name, largest, index, int(np.argmax(written == largest)), source, "far above every other value")
-    if (
-        name in ("temperature_c", "dew_point_c")
-        and np.isclose(least := np.fmin.reduce(written), -np.array(CODES)).any()
-    ):
-        raise _code(name, least, index, int(np.argmax(written == least)), source, "colder than any air on Earth")
+    for first in np.flatnonzero(is_code(written, name))[:1]:
+        raise _code(name, written[first], index, first, source, "far from every other value")
 
 
 def require_possible_rates(time: np.ndarray, values: Values, index: pd.Index, source: object) -> None:
