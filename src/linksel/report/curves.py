@@ -8,13 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from linksel._display import (
-    Chart,
-    Document,
-    Heading,
-    Section,
-    Table,
-)
+from linksel._display import Chart, Document, Heading, Section, Table
 from linksel._display.figures import GREY, colours, legend_above
 from linksel.curves import Curves
 from linksel.errors import InputError

@@ -5,10 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from linksel._display import (
-    Heading,
-    Table,
-)
+from linksel._display import Heading, Table
 from linksel.deploy import Export, Model, Predictions
 from linksel.quantities import QUANTITY
 from linksel.results import View
@@ -60,11 +57,8 @@ class ModelView(View[Model]):
             if isinstance(model.about.get(key), float)
         ]
         if scores:
-            return Table.of(
-                "table",
-                "",
-                [{"Held-out score": name, Heading("Value (%)", "percent"): value} for name, value in scores],
-            )
+            value = Heading("Value (%)", "percent")
+            return Table.of("table", "", [{"Held-out score": name, value: pct} for name, pct in scores])
         ranges = [(_heading(name), *ends) for name, ends in model.ranges.items()]
         return Table("table", "", pd.DataFrame(ranges, columns=["Input", "Lowest accepted", "Highest accepted"]))
 
@@ -94,13 +88,8 @@ class PredictionsView(View[Predictions]):
         return f"The model decided {decided:,} of {self.result.rows:,} rows with every input in range."
 
     def table(self) -> Table:
-        return Table(
-            "table",
-            "",
-            pd.DataFrame(
-                [(str(label), rows) for label, rows in self.result.labels.items()], columns=["Predicted", "Rows"]
-            ),
-        )
+        counts = [(str(label), rows) for label, rows in self.result.labels.items()]
+        return Table("table", "", pd.DataFrame(counts, columns=["Predicted", "Rows"]))
 
     def draw(self, axes: "Axes") -> None:
         result = self.result

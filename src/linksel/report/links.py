@@ -4,10 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linksel._display import (
-    Table,
-    rate_in_words,
-)
+from linksel._display import Table, rate_in_words
 from linksel._display.figures import INK, colours, legend_above
 from linksel.links import OUTAGE, Budget, select
 from linksel.results import View, index_of

@@ -19,16 +19,9 @@ from linksel._display import (
     span_in_words,
     time_in_words,
 )
-from linksel._display.figures import (
-    INK,
-    LOWEST_MARGIN_SHOWN_DB,
-    colours,
-    legend_above,
-    log_scale,
-    lowest_over_time,
-    time_axis,
-)
+from linksel._display.figures import colours, legend_above, log_scale, lowest_over_time
 from linksel.monitoring import Check, LinkCheck
+from linksel.report.traces import draw_margins
 from linksel.results import View
 
 if TYPE_CHECKING:
@@ -93,15 +86,8 @@ class CheckView(View[Check]):
         return replace(table, frame=table.frame.dropna(axis=1, how="all"))
 
     def draw(self, axes: "Axes") -> None:
-        result = self.result
-        lines = []
-        for name, colour in colours(result.links).items():
-            margin_db = np.maximum(result.trace.margin_db(name), LOWEST_MARGIN_SHOWN_DB)
-            lines += axes.plot(*lowest_over_time(result.trace.start_s, margin_db), color=colour, linewidth=0.8)
-        axes.axhline(0, color=INK, linewidth=0.8)
-        axes.set_ylabel(f"Margin (dB, cut at {LOWEST_MARGIN_SHOWN_DB})")
-        legend_above(axes, lines, result.links)
-        time_axis(axes)
+        trace = self.result.trace
+        draw_margins(trace, axes, partial(lowest_over_time, trace.start_s))
 
     def summary(self) -> dict[str, Any]:
         """As in `results.json`, which lists the 10,000 longest outages at most."""

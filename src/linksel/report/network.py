@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linksel._display import (
-    Chart,
-    Document,
-    Note,
-    Section,
-    Table,
-    caveats,
-)
+from linksel._display import Chart, Document, Note, Section, Table, caveats
 from linksel._display.figures import BLUE, ORANGE, RED, legend_above
 from linksel.network import ENDS, NetworkPlan
 from linksel.planning import VERDICTS

@@ -1,5 +1,7 @@
 """How a trace is shown."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,16 +30,18 @@ class TraceView(View[Trace]):
         return Table("table", "", pd.DataFrame({"Time": result.times, "Duration (s)": result.duration_s, **snr_db}))
 
     def draw(self, axes: "Axes") -> None:
-        result = self.result
-        colour = colours(result.snr_db)
-        shown_db = {name: np.maximum(result.margin_db(name), LOWEST_MARGIN_SHOWN_DB) for name in result.snr_db}
-        lines = [
-            axes.plot(*steps(result, values), color=colour[name], linewidth=1)[0] for name, values in shown_db.items()
-        ]
-        axes.axhline(0, color=INK, linewidth=0.8)
-        axes.set_ylabel(f"Margin (dB, cut at {LOWEST_MARGIN_SHOWN_DB})")
-        legend_above(axes, lines, result.snr_db, columns=6)
-        time_axis(axes)
+        draw_margins(self.result, axes, partial(steps, self.result))
+
+
+def draw_margins(trace: Trace, axes: "Axes", points: Callable[[FloatArray], tuple[np.ndarray, np.ndarray]]) -> None:
+    """Each link's margin over time. `points` makes the times and values of a line from one value a row."""
+    lines = []
+    for name, colour in colours(trace.snr_db).items():
+        lines += axes.plot(*points(np.maximum(trace.margin_db(name), LOWEST_MARGIN_SHOWN_DB)), color=colour, lw=1)
+    axes.axhline(0, color=INK, linewidth=0.8)
+    axes.set_ylabel(f"Margin (dB, cut at {LOWEST_MARGIN_SHOWN_DB})")
+    legend_above(axes, lines, trace.snr_db, columns=6)
+    time_axis(axes)
 
 
 def steps(trace: Trace, values: FloatArray) -> tuple[np.ndarray, FloatArray]:

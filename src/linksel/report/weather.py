@@ -4,9 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from linksel._display import (
-    Table,
-)
+from linksel._display import Table
 from linksel.quantities import QUANTITY
 from linksel.results import View
 from linksel.weather import Audit

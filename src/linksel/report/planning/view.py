@@ -3,10 +3,7 @@
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from linksel._display import (
-    Document,
-    Table,
-)
+from linksel._display import Document, Table
 from linksel.planning import Plan
 from linksel.report.planning import charts, tables, words
 from linksel.report.planning.document import document

@@ -5,13 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from linksel._display import (
-    Chart,
-    Document,
-    Note,
-    Section,
-    Table,
-)
+from linksel._display import Chart, Document, Note, Section, Table
 from linksel.errors import InputError
 from linksel.report.study.headings import readable
 from linksel.results import View

@@ -3,10 +3,7 @@
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from linksel._display import (
-    Document,
-    Table,
-)
+from linksel._display import Document, Table
 from linksel.report.switching import charts, words
 from linksel.report.switching.document import document, main_scores
 from linksel.results import View
