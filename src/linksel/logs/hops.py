@@ -14,10 +14,13 @@ FEWEST_ROWS = 10
 
 
 def chosen_rows(
-    time: np.ndarray, labels: Mapping[str, pd.Series], cml: str | None, sublink: str | None, source: object
-) -> np.ndarray:
-    """The rows that `cml` and `sublink` choose. `labels` are the columns that hold neither times nor levels."""
-    rows = np.ones(len(time), bool)
+    count: int, labels: Mapping[str, pd.Series], cml: str | None, sublink: str | None, source: object
+) -> tuple[np.ndarray, list[str]]:
+    """The rows that `cml` and `sublink` choose, and the columns that they choose by.
+
+    `labels` are the columns that hold neither times nor levels.
+    """
+    rows, columns = np.ones(count, bool), []
     for wanted, argument, names in ((cml, "cml", HOP_NAMES), (sublink, "sublink", DIRECTION_NAMES)):
         if wanted is not None:
             having = [column for column, label in labels.items() if str(wanted) in label.cat.categories]
@@ -25,9 +28,10 @@ def chosen_rows(
                 found = f"the columns {first_few(named)} each have" if named else "no column has"
                 raise InputError(f"{source}: `{argument}` is {wanted!r}, but {found} that value")
             rows &= (labels[named[0]] == str(wanted)).to_numpy()
+            columns += named
     if not rows.any():
         raise InputError(f"{source} has no row for the hop {cml!r} in the direction {sublink!r}")
-    return rows
+    return rows, columns
 
 
 def require_one_hop(time: np.ndarray, labels: Mapping[str, pd.Series], source: object) -> None:

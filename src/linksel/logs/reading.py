@@ -146,8 +146,12 @@ def _read(given: Any, options: SeriesOptions, cml: str | None, sublink: str | No
     time = as_utc(rows.times, options, source, notes, table.stated_offset_h(clock))
     is_unset, unset = unset_clock(time, rows.times.index)
     notes += [f"Rows of {source} are left out: {unset}."] * bool(unset)
-    kept = chosen_rows(time, rows.labels, cml, sublink, source) & ~is_unset
-    times, time, labels = rows.times[kept], time[kept], {name: label[kept] for name, label in rows.labels.items()}
+    is_chosen, chosen_by = chosen_rows(len(time), rows.labels, cml, sublink, source)
+    kept = is_chosen & ~is_unset
+    if not kept.any():
+        raise InputError(f"{source} has no row of that hop whose time is known")
+    times, time = rows.times[kept], time[kept]
+    labels = {name: label[kept] for name, label in rows.labels.items() if name not in chosen_by}
     levels = pd.DataFrame({at: rows.numbers[name][kept] for at, name in enumerate(columns.values())}, time, copy=False)
     levels = levels.set_axis(pd.Index(columns, tupleize_cols=False), axis=1)
     links = None if any(heading.link for heading in columns) else labels.pop(table.find("link") or "", None)
