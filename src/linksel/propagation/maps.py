@@ -95,7 +95,7 @@ def has_maps() -> bool:
 
 
 @cache
-def _grid(file: str) -> FloatArray:
+def _grid(file: str) -> np.ndarray:
     # Importing ITU-Rpy, with Astropy and its grids of coordinates, would take longer than planning a network.
     package = find_spec("itur")
     if package is None or package.origin is None:
