@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 @Parameter(name="*", group="Reading the weather")
 @dataclass(frozen=True, kw_only=True)
 class WeatherOptions:
+    format: str | None = None
+    """The name of the weather's format, such as era5, for a file that could be in two."""
     station: str | None = None
     """The station to take from a file with several."""
     one_station: bool = False

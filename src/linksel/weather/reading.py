@@ -10,8 +10,8 @@ import pandas as pd
 
 from linksel._core import PathLike
 from linksel.errors import EmptyTableError, InputError
-from linksel.tables import HOUR_US, DateOrder, Sheet, Source, limits, open_sources, read_worksheets
-from linksel.weather.formats import FORMATS, table
+from linksel.tables import HOUR_US, DateOrder, Sheet, Source, is_netcdf, limits, open_sources, read_worksheets
+from linksel.weather.formats import FORMATS, era5_netcdf, table
 from linksel.weather.gathering import MAX_ROWS
 from linksel.weather.record import build_record
 from linksel.weather.reports import PLACE, Options, OtherStationError, RainTotals, Reports, leave_out
@@ -25,6 +25,7 @@ FROM_GAUGE = ("rain_mm_h", "snow_mm_h", "wet_fraction")
 def read_weather(
     paths: Paths,
     *,
+    format: str | None = None,
     station: str | None = None,
     one_station: bool = False,
     utc_offset_h: float | None = None,
@@ -45,6 +46,8 @@ def read_weather(
     ----------
     paths
         One file or several, perhaps in gzip or zip.
+    format
+        The name of the format, such as "era5", for a file that could be in two. "table" is a table of your own.
     station
         The station to take from a file with several.
     one_station
@@ -87,6 +90,7 @@ def read_weather(
     [3.0, 12.0]
     """
     options = _options(
+        format=format,
         station=station,
         one_station=one_station,
         utc_offset_h=utc_offset_h,
@@ -109,7 +113,7 @@ def read_weather(
         lenient = len(sheets + gauges) > 1 and table.has_mapped(sheets + gauges, options)
     files = _read(sheets, options, lenient, notes)
     if rain_from:
-        files = _with_gauge(files, _read(gauges, replace(options, station=None), lenient, notes))
+        files = _with_gauge(files, _read(gauges, replace(options, station=None, format=None), lenient, notes))
     del sheets, gauges
     files[0].notes.extend(sorted(notes))
     return build_record(files, options)
@@ -139,6 +143,8 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
     if not isinstance(weather, pd.DataFrame):
         return read_weather(weather, **options)
     gauge_paths, settings = options.pop("rain_from", None), _options(**options)
+    if settings.format not in (None, "table"):
+        raise InputError("`format` is for files, and a data frame is read as a table; leave it out")
     if isinstance(weather.index, pd.DatetimeIndex) and "time" not in weather:  # so that its times are tracked too
         weather = weather.rename_axis("time").reset_index()
     reports = table.read_frame(weather, settings)
@@ -146,7 +152,7 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
     files = [replace(reports, **{name: known[name] for name in PLACE if name in known and not getattr(reports, name)})]
     if gauge_paths:
         gauges = _sheets(gauge_paths, settings, reports.notes)
-        files = _with_gauge(files, _read(gauges, replace(settings, station=None), True, reports.notes))
+        files = _with_gauge(files, _read(gauges, replace(settings, station=None, format=None), True, reports.notes))
     record = build_record(files, settings)
     _track_shared(record, weather)
     notes = list(dict.fromkeys([*known.get("notes", []), *record.attrs["notes"]]))
@@ -182,7 +188,7 @@ def _sheets(paths: Paths, options: Options, notes: list[str]) -> Iterator[Sheet]
     """Every file, member of an archive and worksheet, less the members and worksheets that hold no weather."""
     paths = [paths] if isinstance(paths, str | OsPath) else list(paths)
     for path in paths:
-        sources, found = open_sources(path), {}
+        sources, found = [era5_netcdf.as_table(path)] if is_netcdf(path) else open_sources(path), {}
         for source in sources:
             source.require_fits_in_memory()
             if source.is_packed:
@@ -214,12 +220,29 @@ def _format(sheet: Sheet) -> str | None:
     return next((name for name, reader in FORMATS.items() if reader.recognise(sheet)), None)
 
 
+def _reader(sheet: Sheet, options: Options, lenient: bool) -> str | None:
+    """The format to read a sheet in, or None for a user's table. A download's other files may be in other formats."""
+    if options.format == "table":
+        return None
+    if options.format and FORMATS[options.format].recognise(sheet):
+        return options.format
+    is_mapped = (options.columns or options.units) and (not lenient or table.is_mapped(sheet, options))
+    return None if is_mapped and not FORMATS["davis"].recognise(sheet) else _format(sheet)
+
+
+def _require_format(options: Options) -> None:
+    if options.format not in (None, "table", *FORMATS):
+        raise InputError(f"`format` is {options.format!r}; it must be one of {', '.join(FORMATS)} or table")
+    if options.format not in (None, "table", "davis") and (options.columns or options.units):
+        raise InputError(f"the format {options.format} has its own columns and units; leave out `columns` and `units`")
+
+
 def _read(sheets: Iterable[Sheet], options: Options, lenient: bool, notes: list[str]) -> list[Reports]:
+    _require_format(options)
     files, refusal = [], InputError("no weather file was given")
     for sheet in sheets:
-        is_mapped = (options.columns or options.units) and (not lenient or table.is_mapped(sheet, options))
         try:
-            if name := None if is_mapped else _format(sheet):
+            if name := _reader(sheet, options, lenient):
                 files.append(replace(FORMATS[name].read(sheet, options), file=str(sheet), format=name))
             else:
                 files.append(table.read(sheet, options, lenient))
@@ -233,6 +256,8 @@ def _read(sheets: Iterable[Sheet], options: Options, lenient: bool, notes: list[
         )
     if not files:
         raise refusal
+    if options.format in FORMATS and all(file.format != options.format for file in files):
+        raise InputError(f"{files[0].file} is not in the format {options.format}, but in {files[0].format}")
     files = of_one_station(files, options.station)
     if not options.one_station:
         require_continuity(files, notes)

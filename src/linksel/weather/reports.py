@@ -36,6 +36,7 @@ class Options(SeriesOptions):
     elevation_m: float | None = None
     month: str | None = None
     rain_totals: RainTotals | None = None
+    format: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

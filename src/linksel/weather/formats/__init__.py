@@ -6,6 +6,7 @@ A file that none of them recognises is read as a user's own table.
 from typing import Any
 
 from linksel.weather.formats import (
+    davis,
     dwd_station,
     eccc,
     epw,
@@ -42,6 +43,7 @@ FORMATS: dict[str, Any] = {
     "midas": midas,
     "meteostat": layouts.METEOSTAT,
     "era5": layouts.ERA5,
+    "davis": davis,
     "metar": metar,
     "rain-5min": rain_gauge,
 }

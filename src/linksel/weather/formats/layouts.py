@@ -7,11 +7,12 @@ import pandas as pd
 
 from linksel.errors import InputError
 from linksel.quantities import QUANTITY, impossible
-from linksel.tables import HOUR_US
+from linksel.tables import DAY_US, HOUR_US
 from linksel.weather.formats.layout import Layout
+from linksel.weather.gauge_log import NOISE_MM
 from linksel.weather.present_weather import MANUAL, Falling, in_code, in_words
 from linksel.weather.quantities import KINDS
-from linksel.weather.reports import MODEL_NOTE, Reports, Totals
+from linksel.weather.reports import MODEL_NOTE, Logged, Reports, Totals
 
 
 def _asos_type(codes: pd.Series) -> Falling:
@@ -96,10 +97,20 @@ METEOSTAT = Layout(
 )
 
 
+def _is_summed_by_day(log: Logged) -> bool:
+    """ERA5-Land has ERA5's names, but sums each day from 00 UTC, so that its totals fall at 01 UTC and only then."""
+    order = np.argsort(log.time)
+    time, depth_mm = log.time[order], log.depth_mm[order]
+    falls = time[1:][np.diff(depth_mm) < -NOISE_MM]
+    return bool(len(falls) and (falls % DAY_US == HOUR_US).all() and np.sum(depth_mm > NOISE_MM) >= 24)
+
+
 def _finish_era5(reports: Reports) -> Reports:
     values = reports.values
     if (rate := values.pop("mm_per_s", None)) is not None and reports.totals is None:  # the mean of the hour before
         reports = replace(reports, totals=Totals(reports.time - HOUR_US, reports.time, np.maximum(rate, 0) * 3600))
+    if isinstance(reports.totals, Logged) and _is_summed_by_day(reports.totals):
+        reports = replace(reports, totals=reports.totals._replace(kind="running"))
     depth_mm = reports.totals.depth_mm if reports.totals else np.zeros(1)
     converted = any(impossible(column, name).mean() > 0.5 for name, column in values.items() if name in KINDS)
     if converted or (depth_mm > QUANTITY["precipitation_mm"].high).any():
