@@ -20,13 +20,13 @@ def agree(ours: pd.DataFrame, peer: pd.DataFrame) -> bool:
 
 def races() -> Iterator[Race]:
     with TemporaryDirectory() as folder:
-        write_table([simulate_links(100_000, seed=7)] * 10, path := Path(folder) / "links.csv")
+        write_table([simulate_links(100_000, seed=7).round(4)] * 10, path := Path(folder) / "links.csv")
         yield Race(
-            "Read a CSV file of a million rows and 44 columns",
+            "Read a CSV file of a million rows of short decimals",
             lambda: read_table(path),
             {"pandas": lambda: pd.read_csv(path)},
             agree,
-            target=0.8,
+            target=0.9,
             rounds=3,
             memory=False,
         )

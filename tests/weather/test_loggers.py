@@ -264,7 +264,6 @@ def test_a_record_and_its_frame_can_each_be_written_to_alone(monkeypatch, long):
     monkeypatch.setattr(record, "LONG_RECORD_ROWS", 1 if long else 10**6)
     frame = simulate_weather(50)
     first, second = as_record(frame), as_record(frame)
-    assert np.shares_memory(first["temperature_c"], frame["temperature_c"]) == long
     frame.loc[0, ["temperature_c", "time"]] = 1.0, pd.Timestamp("2000-01-01 00:00Z")
     first.loc[1, ["temperature_c", "cn2", "duration_s"]] = 2.0, 1e-14, 60
     pd.testing.assert_frame_equal(second, simulate_weather(50))

@@ -132,7 +132,7 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        As from `read_weather`. A long record shares its unchanged columns with `weather` until either is written to.
+        As from `read_weather`.
 
     Examples
     --------
@@ -153,8 +153,7 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
     if gauge_paths:
         gauges = _sheets(gauge_paths, settings, reports.notes)
         files = _with_gauge(files, _read(gauges, replace(settings, station=None, format=None), True, reports.notes))
-    record = build_record(files, settings)
-    _track_shared(record, weather)
+    record = build_record(files, settings).copy()  # or it would share arrays with the caller's frame
     notes = list(dict.fromkeys([*known.get("notes", []), *record.attrs["notes"]]))
     left_out = known.get("left_out_mm", {}) | record.attrs["left_out_mm"]
     kept = {name: value for name, value in known.items() if name not in PLACE}
@@ -164,24 +163,6 @@ def as_record(weather: pd.DataFrame | Paths, **options: Any) -> pd.DataFrame:
 
 def _options(**given: Any) -> Options:
     return Options(**{name: value for name, value in given.items() if value is not None})
-
-
-def _track_shared(record: pd.DataFrame, frame: pd.DataFrame) -> None:
-    """Tell pandas of each column that is still the frame's own, so that a write to one leaves the other alone."""
-
-    def array(column: pd.Series) -> np.ndarray:
-        return column.array.asi8 if isinstance(column.dtype, pd.DatetimeTZDtype) else column.to_numpy()
-
-    theirs = [(column, array(column)) for _, column in frame.items() if column.dtype.kind in "fM"]
-    for name in record.columns.drop("source", errors="ignore"):
-        ours = array(record[name])
-        if sharing := [pair for pair in theirs if np.may_share_memory(ours, pair[1])]:
-            column, whole = sharing[0]
-            is_same = column.dtype == record[name].dtype and (ours.ctypes.data, len(ours)) == (
-                whole.ctypes.data,
-                len(whole),
-            )
-            record[name] = column.set_axis(record.index) if is_same else record[name].copy()
 
 
 def _sheets(paths: Paths, options: Options, notes: list[str]) -> Iterator[Sheet]:

@@ -19,17 +19,20 @@ _COUNTED = re.compile(
 _UNIT = re.compile(r"_(k?m|m?s|ns|h|dbm?|deg|pct|c|hpa|[kmg]?hz|bps)$", re.IGNORECASE)
 # Dates such as 31.01.2024, and versions, have marks where no thousands separator could stand.
 _NUMBER = r"\s*[-+−]?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*"
+_UNIT_IN_CELL = r"( [A-Za-zµ°/]{1,6}|%|°[CF]?|dB[mi]?|k?m)"  # a few values such as "18 GHz" are still a category
 MAX_CATEGORIES = 50
 SCREENED_ROWS = 4000
 GIVEAWAY_RECALL = 0.995
 
 
 def holds_numbers(column: pd.Series) -> bool:
-    """True also for numbers with a few words among them, which must be refused and not passed over."""
+    """True also for numbers with units, or with a few words among them, which must be refused and not passed over."""
     cells = column.dropna()
     if cells.empty or column.dtype.kind in "biufmM":
         return not cells.empty and column.dtype.kind in "biuf"
-    return bool(cells.astype("str").str.fullmatch(_NUMBER).mean() >= 0.5)
+    text = cells.astype("str")
+    has_unit = text.str.fullmatch(_NUMBER + _UNIT_IN_CELL).mean() >= 0.5 and not _is_category(column)
+    return bool(has_unit or text.str.fullmatch(_NUMBER).mean() >= 0.5)
 
 
 def screen(numbers: pd.DataFrame, text: pd.DataFrame, codes: Codes, is_grouped: bool) -> tuple[list[str], list[str]]:

@@ -158,7 +158,8 @@ class TableSource(DataSource):
             raise InputError(f"{where} has only one class; there must be at least two")
         if len(labels) > MAX_CLASSES:
             raise InputError(f"{where} has {len(labels):,} classes, over the limit of {MAX_CLASSES}; is it a label?")
-        spellings = pd.Series(labels, labels.astype("str").str.strip().str.casefold())
+        plain = labels.astype("str").str.normalize("NFKC").str.strip().str.rstrip(".").str.casefold()
+        spellings = pd.Series(labels, plain)
         if len(twins := spellings[spellings.index.duplicated(keep=False)].sort_index()):
             raise InputError(f"{where} has both {twins.iloc[0]!r} and {twins.iloc[1]!r}; spell each class one way")
         return codes, tuple(labels.tolist())
