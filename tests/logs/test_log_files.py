@@ -38,12 +38,17 @@ def test_unix_times(read, unit):
 def test_units_in_cells_or_in_a_row(read):
     in_cells = LOG.assign(radio_rsl_dbm=[f"{level} dBm" for level in LEVEL_DBM])
     in_a_row = LOG.to_csv(index=False).replace("\n", "\nUTC,[dBm]\n", 1)
-    for table in (in_cells, in_a_row):
+    for table in (in_cells, in_a_row, in_a_row.replace("UTC,[dBm]", ",-")):
         assert outcome(read(table)) == approx((UP_PCT, 1))
     with pytest.raises(InputError, match="'mW', which is not a unit"):
         read(in_a_row.replace("[dBm]", "mW"))
     with pytest.raises(InputError, match=r"line 702: '-80\.0 dBW'"):
         read(in_cells.replace("-80.0 dBm", "-80.0 dBW"))
+
+
+def test_one_short_file_in_another_unit_is_refused(read):
+    with pytest.raises(InputError, match=r"log-1.*another unit"):
+        read(LOG[:-20], LOG[-20:].assign(radio_rsl_dbm=3e-4))
 
 
 def test_influxdb(read):

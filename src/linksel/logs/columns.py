@@ -9,7 +9,7 @@ import numpy as np
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.quantities import impossible
-from linksel.tables import TimeTable, is_code, require_our_units
+from linksel.tables import TimeTable, is_code
 
 _HEADING = re.compile(
     r"(?:(?P<link>.*?)[\s_]+)??(?:(?P<before>min|max|avg|mean)[\s_]+)?(?P<quantity>rsl|tsl|snr)"
@@ -55,8 +55,7 @@ def level_columns(table: TimeTable, mapping: Mapping[str, str]) -> dict[Heading,
     return found
 
 
-def as_levels(values: FloatArray, heading: Heading, source: object) -> FloatArray:
+def as_levels(values: FloatArray, heading: Heading) -> FloatArray:
     """With NaN for a missing-value code, or a value that no modem gives. Minus infinity is a lost signal, and stays."""
-    require_our_units({heading.quantity: values}, source, " ".join(filter(None, heading)))
     is_blank = is_code(values, heading.quantity) | (impossible(values, heading.quantity) & ~np.isneginf(values))
     return np.where(is_blank, np.nan, values)

@@ -61,7 +61,6 @@ def _keep_own_clocks(time: np.ndarray, label: pd.Series, column: str) -> bool:
     commonest = counts.index[counts >= FEWEST_ROWS][:20]
     if len(commonest) < 2 or any(name_key(column) in part for part in DATE_PARTS):
         return False
-    clocks = [np.unique(time[(label == value).to_numpy()]) for value in commonest]
-    steps = [np.diff(clock) for clock in clocks if len(clock) > 1]
+    steps = [each[each > 0] for each in (np.diff(np.sort(time[(label == value).to_numpy()])) for value in commonest)]
     covered = sum(np.median(each) * len(each) * evenness(each) for each in steps if evenness(each) > 0.7)
     return bool(covered > 1.2 * np.ptp(time))

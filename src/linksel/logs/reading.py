@@ -28,6 +28,7 @@ from linksel.tables import (
     held_for,
     is_netcdf,
     refuse_clock_change,
+    require_our_units,
     unset_clock,
 )
 
@@ -107,9 +108,7 @@ def read_log(
         raise InputError(f"{source}: every file is empty")
     _require_one_hop_in_all(files, source)
     start, end, written = _on_one_clock(_joined([file.levels for file in files], source))
-    links = _by_link(
-        {heading: as_levels(values, heading, source) for heading, values in written.items()}, source, notes
-    )
+    links = _by_link({heading: as_levels(values, heading) for heading, values in written.items()}, source, notes)
     if any(levels.best_db is not None for levels in links.values()):
         notes.append(
             "Each row's extremes are those of the interval that ends at its time. The lowest counts for all of it."
@@ -147,12 +146,14 @@ def _read(given: Any, options: SeriesOptions, cml: str | None, sublink: str | No
     is_unset, unset = unset_clock(time, rows.times.index)
     notes += [f"Rows of {source} are left out: {unset}."] * bool(unset)
     is_chosen, chosen_by = chosen_rows(len(time), rows.labels, cml, sublink, source)
-    kept = is_chosen & ~is_unset
-    if not kept.any():
+    if not (is_kept := is_chosen & ~is_unset).any():
         raise InputError(f"{source} has no row of that hop whose time is known")
-    times, time = rows.times[kept], time[kept]
-    labels = {name: label[kept] for name, label in rows.labels.items() if name not in chosen_by}
+    kept = slice(None) if is_kept.all() else is_kept  # a slice copies nothing
+    times, time = rows.times.iloc[kept], time[kept]
+    labels = {name: label.iloc[kept] for name, label in rows.labels.items() if name not in chosen_by}
     levels = pd.DataFrame({at: rows.numbers[name][kept] for at, name in enumerate(columns.values())}, time, copy=False)
+    for at, (heading, name) in enumerate(columns.items()):  # in each file, since among many it would pass for blanks
+        require_our_units({heading.quantity: levels[at].to_numpy()}, source, name)
     levels = levels.set_axis(pd.Index(columns, tupleize_cols=False), axis=1)
     links = None if any(heading.link for heading in columns) else labels.pop(table.find("link") or "", None)
     require_one_hop(time, labels, source)

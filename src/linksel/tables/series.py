@@ -251,8 +251,9 @@ def read_rows(
         limits.require_at_most(rows := rows + len(chunk), most, "rows", source)
         indexes.append(chunk.index)
         waiting.append(join_times(chunk[list(time)], source))
-        order = order or find_date_order(waiting[-1])
-        if order or not is_year_last(waiting[0]):  # otherwise later rows may yet tell the day from the month
+        if is_in_doubt := order is None and is_year_last(waiting[0].iloc[:HEAD_ROWS]):
+            order = find_date_order(waiting[-1])
+        if order or not is_in_doubt:  # otherwise later rows may yet tell the day from the month
             parse_waiting()
         for name, parts in columns.items():
             parts.append(to_numbers(chunk[name], source, marks.get(name), options.missing))
@@ -313,7 +314,7 @@ def _head(frame: pd.DataFrame) -> dict[str, list[str]]:
 def _units_below(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[dict[str, str], int]:
     """Each column's unit if the first row gives units, and how many rows stand between the header and the data."""
     is_wordy = [not any(re.match(r"[-+]?\d+([-.,/: ]\d|$)", cell) for cell in row) for row in rows]
-    if is_wordy[:1] != [True] or not any(map(is_unit, rows[0])):
+    if is_wordy[:1] != [True] or not (any(map(is_unit, rows[0])) or set(rows[0]) <= {"", "-", "[-]"}):
         return {}, 0
     return {name: cell.strip("()[] ") for name, cell in zip(columns, rows[0], strict=True)}, [*is_wordy, False].index(
         False
