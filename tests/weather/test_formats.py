@@ -421,6 +421,9 @@ def test_metar_text_and_isd_fields_give_one_time_down_in_fog(read, shared_data):
     records = read("\n".join(map(" ".join, reports))), read_weather(archive)
     densest = [record["time"][record["visibility_km"] < 0.1].tolist() for record in records]
     assert densest[0] == densest[1] != []
+    rejected = [line[15:27] for line in text.splitlines() if line[84] == "7"]  # by the archive's own checks
+    flagged = pd.to_datetime(rejected, format="%Y%m%d%H%M", utc=True)
+    records = [record[~record["time"].isin(flagged)] for record in records]
     plans = (linksel.plan(record, 300, equipment="e-band-fso", assume={"rain_mm_h": 0}) for record in records)
     from_text, from_fields = (plan.to_frame().set_index("Links").loc["FSO", "Down (min a year)"] for plan in plans)
     assert from_text == approx(from_fields, rel=0.05)

@@ -106,6 +106,7 @@ def read_log(
     source = ", ".join(map(_name, sources[:3]))
     if not files:
         raise InputError(f"{source}: every file is empty")
+    notes += options.unused()
     _require_one_hop_in_all(files, source)
     start, end, written = _on_one_clock(_joined([file.levels for file in files], source))
     links = _by_link({heading: as_levels(values, heading) for heading, values in written.items()}, source, notes)

@@ -22,6 +22,8 @@ class Zone(Protocol):
     def utc_offset_h(self) -> float | None: ...
     @property
     def time_zone(self) -> str | None: ...
+    @property
+    def used(self) -> set[str]: ...
 
 
 def microseconds(times: pd.Series) -> np.ndarray:
@@ -42,6 +44,8 @@ def as_utc(
         first = int(np.argmax(outside))
         raise InputError(f"{source}, {place(times.index, first)}: the year of {stamp(stamps[first])} is impossible")
     offset_h = default_offset_h if options.utc_offset_h is None else options.utc_offset_h
+    if not times.dt.tz:
+        options.used.add("time_zone" if offset_h is None else "utc_offset_h")
     if times.dt.tz or (offset_h is None and options.time_zone == "UTC"):
         return stamps
     if offset_h is None and options.time_zone:

@@ -17,6 +17,7 @@ import pyarrow as pa
 from pandas.api.types import union_categoricals
 
 from linksel._core import FloatArray, PathLike, require_within
+from linksel._display import Note
 from linksel.errors import EmptyTableError, InputError
 from linksel.quantities import QUANTITY, is_unit
 from linksel.tables import limits
@@ -55,6 +56,17 @@ class SeriesOptions:
     date_order: DateOrder | None = None
     time_zone: str | None = None
     utc_offset_h: float | None = None
+    used: set[str] = field(default_factory=set, compare=False)
+    """The options that some file has called for."""
+
+    def unused(self, *names: str) -> list[Note]:
+        """A note on each of these options, or of those of the clock, that was given and that no file called for."""
+        given = [name for name in ("time_zone", "utc_offset_h", *names) if getattr(self, name) is not None]
+        return [
+            Note("", f"The files have no use for `{name}`, so it is ignored.")
+            for name in given
+            if name not in self.used
+        ]
 
     def __post_init__(self) -> None:
         if self.utc_offset_h is not None:

@@ -115,7 +115,9 @@ def read_weather(
     if rain_from:
         files = _with_gauge(files, _read(gauges, replace(options, station=None, format=None), lenient, notes))
     del sheets, gauges
-    files[0].notes.extend(sorted(notes))
+    if any(file.station for file in files):
+        options.used.add("station")
+    files[0].notes.extend([*sorted(notes), *options.unused("station", "month")])
     return build_record(files, options)
 
 

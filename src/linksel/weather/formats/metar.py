@@ -113,6 +113,7 @@ def _times(parts: pd.DataFrame, options: Options, sheet: Sheet) -> np.ndarray:
         return read_times(parts["date"], Options(), sheet, [], default_offset_h=0)
     if not re.fullmatch(r"(19|20)\d\d-(0[1-9]|1[0-2])", options.month or ""):
         raise InputError(f'{sheet}: METAR has no year or month; give the first report\'s, as in `month="2024-03"`')
+    options.used.add("month")
     day, hour, minute = (parts[name].astype(int).to_numpy() for name in ("day", "hour", "minute"))
     within = (day - 1) * DAY_US + hour * HOUR_US + minute * MINUTE_US
     step = -1 if np.count_nonzero(np.diff(within) < 0) > len(within) / 2 else 1  # newest first
