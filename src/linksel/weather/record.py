@@ -11,7 +11,7 @@ from linksel._core import FloatArray
 from linksel._display import Note
 from linksel.errors import InputError
 from linksel.quantities import KM_PER_MILE, impossible
-from linksel.tables import HOUR_US, SECOND_US, final_step
+from linksel.tables import HOUR_US, SECOND_US, final_step, regular_steps
 from linksel.weather import derived, precipitation, stations, timeline
 from linksel.weather.quantities import KINDS, OPTIONAL, QUANTITIES
 from linksel.weather.reports import PLACE, LeftOut, Logged, Options, Reports, Values, leave_out
@@ -196,6 +196,10 @@ def _held(time: np.ndarray, values: Values, files: Sequence[Reports]) -> Layer:
         timeline.hold_values(time, held)
     last = timeline.last_of_each(time)
     time, held = time[last], {name: column[last] for name, column in held.items()}
+    if files[0].looks_back and len(time) and "duration_s" not in held:
+        steps = np.diff(time)
+        longest = min(max(regular_steps(steps), default=HOUR_US), HOUR_US)
+        return Layer(time - np.minimum(np.append(steps[:1] if len(steps) else longest, steps), longest), time, held)
     # An hour for its last row would outweigh the rest of a short, finely sampled log.
     last_length = final_step(time) if files[0].is_log else HOUR_US
     end = timeline.report_ends(time, held.pop("duration_s", None), last_length, stations.listing(files))

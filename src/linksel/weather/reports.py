@@ -93,6 +93,8 @@ class Reports:
     """Kinds of report alternate and each omits something, so an omitted value has not ceased to hold."""
     is_log: bool = False
     """Rows come at a logger's or a model's interval: each counts, and the last one lasts one step."""
+    looks_back: bool = False
+    """Each row describes the interval before its stamp, and not the one after."""
     file: str = "the weather"
     format: str = "table"
 

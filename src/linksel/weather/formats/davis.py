@@ -39,7 +39,7 @@ def read(sheet: Sheet, options: Options) -> Reports:
         missing=(*options.missing, *MISSING),
         rain_totals=options.rain_totals or "interval",
     )
-    return table.read(_as_table(sheet, row, headings), options, lenient=False)
+    return replace(table.read(_as_table(sheet, row, headings), options, lenient=False), looks_back=True)
 
 
 def _with_units(names: dict[str, str]) -> list[str]:
