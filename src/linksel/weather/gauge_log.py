@@ -60,7 +60,8 @@ def require_amounts(log: Logged, source: object) -> None:
     is_whole = (first > 0) & (end < len(time))
     window = HOUR_US if usual_step(time[:10_000]) < HOUR_US / SLACK else 3 * HOUR_US
     has_brief_shower = (time[end[is_whole]] - time[first[is_whole] - 1] <= window).any()
-    if is_held or rises >= max(50, 8 * falls):
+    only_climbs = is_wet.all() and not falls and 2 <= rises < len(time) / 2 and depth_mm[0] > EMPTIED_MM
+    if is_held or only_climbs or rises >= max(50, 8 * falls):
         finding = "keeps rising and then holding its value, as a running total does"
     elif not has_brief_shower and len(first) >= 20:
         finding = "never stops soon after it starts, as in a sum over the last hour or day"
