@@ -19,10 +19,10 @@ from pandas.api.types import union_categoricals
 from linksel._core import FloatArray, PathLike, require_within
 from linksel._display import Note
 from linksel.errors import EmptyTableError, InputError
-from linksel.quantities import QUANTITY, is_unit
+from linksel.quantities import QUANTITY, is_unit, unit_key
 from linksel.tables import limits
 from linksel.tables.clock import microseconds
-from linksel.tables.columns import name_key, to_numbers
+from linksel.tables.columns import name_key, place, to_numbers
 from linksel.tables.layout import DATE
 from linksel.tables.parquet import parquet_chunks
 from linksel.tables.reading import find_region, iter_region
@@ -44,6 +44,7 @@ CELL_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d\s*([^\d\s.,:/+-].{0,15})")
 ABOVE_HEADER = ("TOA5", "#group", "#datatype", "#default")
 """How Campbell's loggers and InfluxDB begin a row that is as wide as the header, and stands above it."""
 HEAD_ROWS = 100
+OFFSET_IN_HEADING = re.compile(r"(?i)(?:\b|_)(?:utc|gmt)(?: ?([-+−]) ?(1[0-4]|0?\d)(?::?([0-5]\d))? ?h?)?[)\]]?$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,8 +103,13 @@ class TimeTable:
         self.source, self._chunks = source, chunks
         self._first = {column: "".join(cells[:1]) for column, cells in head.items()}
         self._in_cells = {column: unit for column, cells in head.items() if (unit := _unit_in(cells))}
+        self._stated = {
+            column: [self._in_cells.get(column, ""), row_of_units.get(column, "").strip("-"), split_name(column)[1]]
+            for column in head
+        }
         self.units = {
-            column: self._in_cells.get(column) or row_of_units.get(column) or split_name(column)[1] for column in head
+            column: next(filter(None, [*filter(is_unit, stated), *stated]), "")
+            for column, stated in self._stated.items()
         }
         """Every column, with the unit that its cells, a row of units or its heading states, in that order."""
 
@@ -160,7 +166,9 @@ class TimeTable:
         self, time: Sequence[str], numbers: Sequence[str], labels: Mapping[str, str], options: SeriesOptions, most: int
     ) -> SeriesRows:
         """Up to `most` rows of these columns. `labels` gives the column for each name."""
-        chunks = (self._bare(chunk, numbers) for chunk in self._chunks({*time, *numbers, *labels.values()}))
+        chunks = (
+            self._bare(chunk, numbers, options.missing) for chunk in self._chunks({*time, *numbers, *labels.values()})
+        )
         parts = {name: [column] for name, column in labels.items()}
         return read_rows(chunks, time, numbers, parts, options, self.source, most)
 
@@ -193,7 +201,7 @@ class TimeTable:
         if date and whole and whole != date:
             return [date, whole]
         if date and parts[3] and not re.search(r"\d:\d\d(?<!00:00)", self._first[date]):
-            return [date, *filter(None, parts[3:5])]
+            return [date, *filter(None, parts[3 : 6 if parts[4] else 4])]
         if all(parts[:3]) and not date:
             clock = [whole] if whole else parts[3 : [*parts, None].index(None)]
             return [*filter(None, [*parts[:3], *clock])]
@@ -204,12 +212,26 @@ class TimeTable:
         return [whole]
 
     def stated_offset_h(self, time: Iterable[str]) -> float | None:
-        """0 if a heading of these columns, or the unit below it, says that the times are in UTC."""
-        headings = (f"{column} {self.units[column]}".strip() for column in time)
-        return 0 if any(re.search(r"(?i)(\b|_)(utc|gmt)\)?$", heading) for heading in headings) else None
+        """The offset that a heading of these columns, or the unit below it, states, as in "UTC" or "GMT+02:00"."""
+        for column in time:
+            if match := OFFSET_IN_HEADING.search(column) or OFFSET_IN_HEADING.search(self.units[column]):
+                sign, hours, minutes = match.groups("0")
+                return (int(hours) + int(minutes) / 60) * (-1 if sign in "-−" else 1)
+        return None
+
+    def require_one_unit(self, column: str, name: str, remedy: str = "") -> None:
+        """Refuse a column whose cells, row of units and heading disagree."""
+        units = [unit for unit in self._stated[column] if unit and is_unit(unit, name)]
+        known = QUANTITY[name].units
+        if other := next((unit for unit in units if known[unit_key(unit)] != known[unit_key(units[0])]), None):
+            raise InputError(
+                f"{self.source}: the column {column!r} is said to be in both {units[0]!r} and {other!r}. "
+                f"Correct one of them. {remedy}".strip()
+            )
 
     def unit_of(self, column: str, name: str, remedy: str = "") -> str:
         """The unit that the table states for this quantity, or else ours. Words that are no unit are passed over."""
+        self.require_one_unit(column, name, remedy)
         stated, known = self.units[column], QUANTITY[name].units
         if is_unit(stated, name):
             return stated
@@ -230,9 +252,18 @@ class TimeTable:
             f"{self.source} has no column {what}; its columns are {first_few(self.units)}. Map one with {argument}."
         )
 
-    def _bare(self, chunk: pd.DataFrame, numbers: Iterable[str]) -> pd.DataFrame:
+    def _bare(self, chunk: pd.DataFrame, numbers: Iterable[str], missing: Sequence[str]) -> pd.DataFrame:
         """Without the unit after each number. A cell in another unit keeps it, and is refused as no number."""
         units = {column: self._in_cells[column] for column in numbers if column in self._in_cells}
+        for name, unit in units.items():
+            cells = chunk[name].astype("str").str.strip()
+            is_bare = cells.str.fullmatch(r"[-+−]?[\d.,]*[1-9][\d.,]*") & ~cells.isin(missing)
+            if is_bare.any():
+                row = int(np.argmax(is_bare))
+                raise InputError(
+                    f"{self.source}, {place(chunk.index, row)}: {cells.iloc[row]!r} in column {name!r} has no unit, "
+                    f"though other cells are in {unit}. Add its unit or, if it is a code, give it as `missing`."
+                )
         return chunk.assign(**{name: chunk[name].astype("str").str.removesuffix(unit) for name, unit in units.items()})
 
 
@@ -324,13 +355,13 @@ def _head(frame: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _units_below(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[dict[str, str], int]:
-    """Each column's unit if the first row gives units, and how many rows stand between the header and the data."""
+    """Each column's unit if a row of words gives units, and how many rows stand between the header and the data."""
     is_wordy = [not any(re.match(r"[-+]?\d+([-.,/: ]\d|$)", cell) for cell in row) for row in rows]
     if is_wordy[:1] != [True] or not (any(map(is_unit, rows[0])) or set(rows[0]) <= {"", "-", "[-]"}):
         return {}, 0
-    return {name: cell.strip("()[] ") for name, cell in zip(columns, rows[0], strict=True)}, [*is_wordy, False].index(
-        False
-    )
+    skipped = [*is_wordy, False].index(False)
+    units = next((row for row in rows[:skipped] if any(map(is_unit, filter(None, row)))), rows[0])
+    return {name: cell.strip("()[] ") for name, cell in zip(columns, units, strict=True)}, skipped
 
 
 def _unit_in(cells: Iterable[str]) -> str:

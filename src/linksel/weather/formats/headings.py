@@ -47,6 +47,10 @@ WORDS = {
 }
 STATISTIC = r"(?:avg|mean|smp|tot|total|sum|swvt)?"
 
+ANY_SCALE = ("rain_mm_h", "snow_mm_h", "precipitation_mm", "visibility_km")
+"""Their values look ordinary in a wrong unit, so a word that may be a unit is not passed over."""
+NO_UNIT = re.compile(r"(?i)|-|avg|average|mean|min|max|tot|total|sum|smp|raw")
+
 
 class Headings:
     """A table's columns, sorted into times, numbers and labels."""
@@ -86,9 +90,19 @@ class Headings:
 
     def unit_of(self, column: str, name: str) -> str:
         """The unit that the user gives, or the one that the table states, or else ours."""
-        unit = self.options.units.get(name) or _stated_unit(column, self.table.units[column], name)
+        if unit := self.options.units.get(name):
+            return unit
         remedy = f'Map it to another quantity, or state its unit with `units["{name}"]="UNIT"`.'
-        return unit or self.table.unit_of(column, name, remedy)
+        self.table.require_one_unit(column, name, remedy)
+        stated = self.table.units[column]
+        if unit := _stated_unit(column, stated, name) or (None if stated else _last_words_unit(column, name)):
+            return unit
+        unit = self.table.unit_of(column, name, remedy)
+        if name in ANY_SCALE and unit != stated and not NO_UNIT.fullmatch(stated):
+            raise InputError(
+                f"{self.table.source}: the column {column!r} is in {stated!r}, which is not a known unit. {remedy}"
+            )
+        return unit
 
     def rain_totals(self) -> RainTotals | None:
         """What the heading of the precipitation says that it is. Campbell's loggers end an interval's sum in Tot."""
@@ -104,6 +118,13 @@ class Headings:
         units = self.table.units
         matches = [column for column in free if _stated_unit(column, units[column], name)]
         return self.table.only([column for column in matches if units[column]] or matches, name) if matches else None
+
+
+def _last_words_unit(heading: str, name: str) -> str | None:
+    """The unit that ends a heading without brackets, as in "RR, in/h" or "Vis_m"."""
+    words = re.split(r"[\s,_]+", heading)[1:]
+    endings = (joint.join(words[at:]) for at in range(len(words))[-3:] for joint in "/ ")
+    return next((ending for ending in endings if ending and is_unit(ending, name)), None)
 
 
 def named_quantity(heading: str, unit_below: str) -> bool:
