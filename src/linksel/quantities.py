@@ -99,6 +99,7 @@ QUANTITY = {
     "latitude_deg": _setting(-90, 90, "Latitude", "°N", "Give degrees north, with the latitude first."),
     "longitude_deg": _setting(-180, 180, "Longitude", "°E", "Give degrees east; west is negative."),
     "height_m": _setting(-500, 9000, "Height", "m", "Give metres above sea level."),
+    "mast_m": _setting(0, 1000, "Mast", "m", "Give metres above the ground."),
     "temperature_c": Quantity(
         -100,
         65,

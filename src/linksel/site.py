@@ -1,5 +1,6 @@
 """A place on the Earth."""
 
+import re
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
@@ -7,6 +8,11 @@ from numpy.typing import ArrayLike
 from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.quantities import checked
+
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_ANGLE = re.compile(
+    rf"([NSEW]?)\s*([-+−]?){_NUMBER}(?:[°ºD:\s-]+{_NUMBER}(?:['′’:\s-]+{_NUMBER})?)?[°º'′’\"″”\s]*([NSEW]?)"  # noqa: RUF001
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,19 @@ def geodesic(
     azimuth_deg, _, length_m = earth.inv(lon_a, lat_a, lon_b, lat_b)
     longitude_deg, latitude_deg, _ = earth.fwd(lon_a, lat_a, azimuth_deg, length_m / 2)
     return length_m, latitude_deg, longitude_deg
+
+
+def as_degrees(text: str, name: str) -> float:
+    """A `latitude_deg` or `longitude_deg` from decimal degrees, or from degrees, minutes and perhaps seconds."""
+    sides = "NS" if name == "latitude_deg" else "EW"
+    if match := _ANGLE.fullmatch(text.strip().upper()):
+        before, sign, *written, after = match.groups()
+        parts, side = [float(part.replace(",", ".")) for part in written if part], before + after
+        is_sound = max(parts[1:], default=0) < 60 and all(part.is_integer() for part in parts[:-1])
+        if is_sound and side in ("", *sides) and not (side and sign):
+            degrees = sum(part / 60**place for place, part in enumerate(parts))
+            return -degrees if side == sides[1] or sign in ("-", "−") else degrees
+    raise InputError(f"{text[:40]!r} is not a {name.removesuffix('_deg')}; write 40.7, or 40 42 00 {sides[0]}")
 
 
 def as_site(site: "Site | str | tuple[float, ...]") -> Site:

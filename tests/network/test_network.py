@@ -76,7 +76,7 @@ def test_the_command_writes_a_table_a_report_and_geojson(cli, table, tmp_path):
         ("rate_mbps", "Rate (Gbit/s)", "none named rate_mbps"),
         ("rate_mbps", "Required Mbps", "none named rate_mbps"),
         ("target_pct", "SLA %", "none named target_pct"),
-        ("52.305", "52°18'N", "line 2"),
+        ("52.305", "52°68'N", "line 2"),
     ],
 )
 def test_a_bad_row_is_named_with_its_cause(table, old, new, message):

@@ -38,13 +38,14 @@ def network(
     out
         A folder for the report, the table and the GeoJSON file.
     """
-    from linksel.network import HOP_COLUMNS, plan_network
+    from linksel.hops import is_hop_column
+    from linksel.network import plan_network
     from linksel.report import require_replaceable, write_report
 
     if out:
         require_replaceable(out)
     reading = reading or WeatherOptions()
-    columns = {name: heading for name, heading in pairs(reading.column, "column").items() if name in HOP_COLUMNS}
+    columns = {name: heading for name, heading in pairs(reading.column, "column").items() if is_hop_column(name)}
     others = [item for item in reading.column or [] if item.partition("=")[0].strip() not in columns]
     record = read_record(weather, replace(reading, column=others))
     assume = (assumptions or Assumptions()).stated()

@@ -60,6 +60,7 @@ def plan(
         A folder for the report.
     """
     from linksel import planning
+    from linksel.links import as_level
     from linksel.report import require_replaceable, write_report
     from linksel.site import as_site
 
@@ -76,7 +77,7 @@ def plan(
         equipment=equipment,
         target_pct=target_pct,
         rate_mbps=rate_mbps,
-        levels=list(map(_level, level or [])),
+        levels=list(map(as_level, level or [])),
         r001_mm_h=r001_mm_h,
         rule=rule,
         assume=(assumptions or Assumptions()).stated(),
@@ -85,11 +86,3 @@ def plan(
     report = write_report(result, out, inputs=[*files, equipment]) if out else None
     closing = f"Wrote {report}" if report else "Add --out DIR for the full report."
     print_result(result, json, closing, answer=flagged_answer(result), report=report)
-
-
-def _level(text: str) -> tuple[float, float]:
-    try:
-        rate_mbps, target_pct = map(float, text.removesuffix("%").split(":"))
-    except ValueError as error:
-        raise InputError(f"--level is {text!r}; give RATE_MBPS:TARGET_PCT, such as 1000:99.99") from error
-    return rate_mbps, target_pct

@@ -1,6 +1,7 @@
 """An equipment file: any number of named links, and what they have in common."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -110,6 +111,10 @@ class Equipment(Settings):
                 if name not in self.links:
                     raise InputError(f"{key} names no link's setting; the links are {', '.join(self.names)}")
                 settings["links"][name][setting] = value
+                if setting == "tx_power_dbm" and isinstance(value, Real):  # no modulation is sent with more
+                    for rate in settings["links"][name]["rates"]:
+                        if rate.get("tx_power_dbm") is not None:
+                            rate["tx_power_dbm"] = min(rate["tx_power_dbm"], value)
             else:
                 settings[key] = value
         return validate(Equipment, settings, "changed equipment")

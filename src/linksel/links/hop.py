@@ -115,6 +115,15 @@ def as_hop(
     return Hop(hop, load_equipment(equipment or "itu").at_rate(rate_mbps), sites=sites)
 
 
+def as_level(text: str) -> tuple[float, float]:
+    """A service level's rate and target, from `RATE_MBPS:TARGET_PCT`."""
+    try:
+        rate_mbps, target_pct = map(float, text.removesuffix("%").split(":"))
+    except ValueError as error:
+        raise InputError(f"`level` is {text!r}; give RATE_MBPS:TARGET_PCT, such as 1000:99.99") from error
+    return float(checked(rate_mbps, "rate_mbps")), float(checked(target_pct, "target_pct"))
+
+
 def _as_sites(site: Any) -> tuple[Site, ...]:
     is_one = isinstance(site, Site | str) or (len(site) and isinstance(site[0], Real))
     return tuple(map(as_site, [site] if is_one else site))

@@ -2,6 +2,5 @@
 
 from linksel.network.planner import plan_network
 from linksel.network.results import ENDS, NetworkPlan
-from linksel.network.table import HOP_COLUMNS
 
 __all__ = ["NetworkPlan", "plan_network"]

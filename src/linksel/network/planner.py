@@ -8,9 +8,9 @@ import pandas as pd
 
 from linksel._core import PathLike
 from linksel._display import caveats
+from linksel.hops import read_hops
 from linksel.links import Equipment
 from linksel.network.results import COLUMNS, NetworkPlan
-from linksel.network.table import read_hops
 from linksel.planning import FAR_STATION_M, TARGET_PCT, Judge, Paths, RecordedWeather, locate, require_climate
 from linksel.propagation import maps
 from linksel.quantities import checked

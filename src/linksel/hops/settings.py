@@ -1,0 +1,52 @@
+"""Columns that give one hop its own value of an equipment key: `LINK.KEY`, or `KEY` where there is one link."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from linksel.errors import InputError
+from linksel.links import Equipment, OpticalLink, RadioLink
+from linksel.tables import name_key, to_numbers
+
+SHARED_KEYS = ("min_rate_mbps", "combine", "cn2_day", "cn2_night")
+LINK_KEYS = sorted({*RadioLink.model_fields, *OpticalLink.model_fields} - {"kind", "source", "rates", "itemised"})
+WORDED = ("polarisation", "combine", "gas", "rain", "snow", "fog", "multipath", "turbulence")
+_KEYS = {name_key(key): key for key in (*SHARED_KEYS, *LINK_KEYS)} | {"polarization": "polarisation"}
+_SHORT = {"h": "horizontal", "v": "vertical"}
+
+
+def setting_of(heading: object) -> tuple[str, str] | None:
+    """The link, which may be unnamed, and the key that a heading sets."""
+    link, _, key = str(heading).rpartition(".")
+    return (link.strip(), _KEYS[name_key(key)]) if name_key(key) in _KEYS else None
+
+
+def setting_cells(column: pd.Series, key: str, source: str, decimal_mark: str | None) -> list[Any]:
+    """Each row's value, or None where the equipment's own stands."""
+    if key in WORDED:
+        return [_SHORT.get(word, word) or None for word in column.astype("str").str.strip().str.lower().fillna("")]
+    return [None if value != value else value for value in to_numbers(column, source, decimal_mark).tolist()]
+
+
+def with_settings(equipment: Equipment, settings: Mapping[tuple[str, str], Any]) -> Equipment:
+    changes: dict[str, Any] = {}
+    for (link, key), value in settings.items():
+        path = key if key in SHARED_KEYS and not link else f"links.{_link_named(link, key, equipment.names)}.{key}"
+        if changes.setdefault(path, value) != value:
+            raise InputError(f"two columns give {key} different values")
+    return equipment.changed(changes) if changes else equipment
+
+
+def in_words(settings: Mapping[tuple[str, str], Any]) -> str:
+    return ", ".join(f"{'.'.join(filter(None, names))} = {value}" for names, value in settings.items())
+
+
+def _link_named(link: str, key: str, names: Iterable[str]) -> str:
+    if link in names:
+        return link
+    matches = [name for name in names if not link or name_key(name) == name_key(link)]
+    if len(matches) != 1:
+        cause = f"has no link {link!r}" if link else f"has several links, so the column must be named LINK.{key}"
+        raise InputError(f"its equipment {cause}; the links are {', '.join(names)}")
+    return matches[0]
