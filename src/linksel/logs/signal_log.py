@@ -36,15 +36,24 @@ class LinkLevels:
     """In a log of extremes, the lowest transmit power."""
 
     def snr_db(self, link: Terminal, as_received: bool = False, best: bool = False) -> FloatArray:
-        """The SNR at the link's own `tx_power_dbm`, or else as it was received."""
+        """The SNR at the link's own `tx_power_dbm`, as far as the radio can reach that; or else as it was received.
+
+        Power control raises the power long before the signal is lost. So power that is still unused when the received
+        level is near the lowest threshold cannot be raised, and is not credited.
+        """
         use_best = best and self.best_db is not None
         level_db, tsl_dbm = (self.best_db, self.least_tsl_dbm) if use_best else (self.level_db, self.tsl_dbm)
         snr_db = np.subtract(level_db, 0 if self.is_snr else link.noise_dbm)  # type: ignore[arg-type]
         if tsl_dbm is None:
             return snr_db + link.back_off_db(snr_db)
-        unused_db = link.tx_power_dbm - pd.Series(tsl_dbm).ffill().bfill().to_numpy()
+        if np.isnan(tsl_dbm).any():
+            tsl_dbm = pd.Series(tsl_dbm).ffill().bfill().to_numpy()
+        unused_db = link.tx_power_dbm - tsl_dbm
         if as_received:  # only a modulation's own back-off is made good, since the rate table takes it off again
             unused_db = np.clip(unused_db, 0, np.maximum(link.back_off_db(snr_db, at_most=True), 0))
+        else:
+            can_raise = snr_db >= link.required_snr_db(1e-3) + NEAR_THRESHOLD_DB - 1e-3
+            unused_db = np.where(can_raise, unused_db, np.minimum(unused_db, 0))
         return snr_db + unused_db
 
 
