@@ -2,8 +2,8 @@
 
     python -m benchmarks.trials.rain_peaks [FILE ...] [--shape SHAPE]
 
-Each file is a gapless record of a tipping bucket, in steps of up to 15 minutes. By default they are Rosenthal's five-minute
-totals and OpenRainER's 15-minute ones.
+Each file is a gapless record of a tipping bucket, in steps of up to 15 minutes. By default they are Rosenthal's
+five-minute totals and OpenRainER's 15-minute ones.
 """
 
 import argparse
@@ -40,7 +40,9 @@ def simulated(measured_mm, seed):
     hours, steps = measured_mm.shape
     time = pd.date_range("2000", periods=hours, freq="2h", tz="UTC")
     record = as_record(pd.DataFrame({"time": time, "duration_s": 3600.0, "rain_mm_h": measured_mm.sum(axis=1)}))
-    fallen_mm = spread_rain(record, seed)["rain_mm_h"].to_numpy().reshape(hours, steps, -1).sum(axis=2).cumsum(axis=1) / 60
+    fallen_mm = (
+        spread_rain(record, seed)["rain_mm_h"].to_numpy().reshape(hours, steps, -1).sum(axis=2).cumsum(axis=1) / 60
+    )
     in_bucket_mm = TIP_MM * np.random.default_rng(seed).random((hours, 1))
     return np.diff(np.floor((fallen_mm + in_bucket_mm) / TIP_MM), prepend=0) * TIP_MM
 

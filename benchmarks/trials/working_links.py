@@ -1,8 +1,8 @@
-"""Score `plan`, with default settings, against working links in Germany and Italy.
+"""Score `plan`, with multipath off, against working links in Germany and Italy.
 
     python -m benchmarks.trials.working_links [--italy FOLDER] [--fit] [--interval] [--figure FILE]
 
-`--fit` fits the three constants of the rain loss on each country and on both, and scores each fit on both.
+`--fit` fits the four constants of the rain loss on each country and on both, and scores each fit on both.
 `--interval` does the same for the factors of `model_error`. Run it again whenever the rain loss changes.
 """
 
@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.optimize import minimize
 
 from benchmarks.trials.measured_links import ITALY, germany, italy
@@ -21,26 +20,29 @@ from linksel.links import Equipment
 from linksel.propagation import measured_rain, model_error
 from linksel.traces import model_trace, prepare_weather
 
-MARGINS_DB = (10, 20)
+MARGINS_DB = (3, 5, 10, 20, 30)
+SHOWN_DB = 10
 CLASSES = {"Up to 2 km": 2000, "2-5 km": 5000, "5-10 km": 10_000, "Over 10 km": np.inf}
 ENOUGH_MIN, ENOUGH_FOR_A_LINK_MIN = 100, 10
-FITTED = ("AVERAGING_PER_KM", "WET_SCALE_MM_H", "WET_EXPONENT")
-CLASS_FACTOR = 1.4
-INTERVAL_MARGINS_DB = (3, 5, 10, 20, 30)
+FITTED = ("AVERAGING_AT_10_KM", "DOWNPOUR_MM_H", "WET_AT_1_MM_H", "WET_EXPONENT")
+EXCESS_DB = pd.DataFrame(
+    {"Germany": [1.0, 1.6, 2.4, 3.6, 4.1, np.nan], "Italy": [0.9, 2.1, 3.1, 3.7, 5.6, 7.3]}, [1, 5, 9, 15, 24, 40]
+)
+"""The same links' median fade above P.838 on hops of up to 2 km, by the rain in mm/h."""
 HELD_SHARE = 0.9
 
 
-def hop_of(link, margins_db=MARGINS_DB, multipath="p530"):
+def hop_of(link):
     """A radio whose modulations have the margins that are scored, in clear air."""
     radio = {"kind": "radio", "frequency_ghz": link.frequency_ghz, "polarisation": link.polarisation}
-    radio |= {"tx_power_dbm": 20, "antenna_gain_dbi": 30, "power_draw_w": 1, "multipath": multipath}
+    radio |= {"tx_power_dbm": 20, "antenna_gain_dbi": 30, "power_draw_w": 1, "multipath": "none"}
 
     def with_levels(levels_dbm):
         rates = [{"rate_mbps": 100 / margin, "sensitivity_dbm": level} for margin, level in levels_dbm.items()]
         return Hop(link.distance_m, Equipment.model_validate({"links": {"radio": radio | {"rates": rates}}}))
 
     clear_dbm = link_budget(with_levels({1: -100})).links["radio"].rx_power_dbm
-    return with_levels({margin: clear_dbm - margin for margin in margins_db})
+    return with_levels({margin: clear_dbm - margin for margin in MARGINS_DB})
 
 
 def planned(link):
@@ -48,10 +50,10 @@ def planned(link):
     return [1 - mode.availability_pct / 100 for mode in reversed(modes)]
 
 
-def modelled(hop, samples, margins_db=MARGINS_DB):
+def modelled(hop, samples):
     """The share of the time down at each margin, as `plan` has it but without the rest of its work."""
     trace = model_trace(hop, samples)
-    chances = [trace.outages().chance(("radio",), 100 / margin) for margin in margins_db]
+    chances = [trace.outages().chance(("radio",), 100 / margin) for margin in MARGINS_DB]
     return np.average(chances, axis=1, weights=trace.duration_s)
 
 
@@ -67,12 +69,12 @@ def by_path_factor(link, samples):
     return [np.average(loss_db > margin, weights=samples["duration_s"]) for margin in MARGINS_DB]
 
 
-def minutes(links, shares, margins_db=MARGINS_DB):
+def minutes(links, shares):
     """A row for each link and margin, with the minutes down that were measured and predicted."""
     rows = [
         (link.country, margin, link.distance_m, (link.fade_db > margin).sum(), share * len(link.fade_db))
         for link, own in zip(links, shares, strict=True)
-        for margin, share in zip(margins_db, own, strict=True)
+        for margin, share in zip(MARGINS_DB, own, strict=True)
     ]
     table = pd.DataFrame(rows, columns=["country", "margin_db", "length", "measured", "predicted"])
     return table.assign(length=pd.cut(table["length"], [0, *CLASSES.values()], labels=list(CLASSES)))
@@ -95,39 +97,47 @@ def constants(values):
     vars(measured_rain).update(shipped)
 
 
+def binned(samples):
+    """The same weather as one sample for each narrow class of rain, which is all that a fit needs."""
+    edges_mm_h = np.geomspace(0.05, 600, 401)
+    duration_s = np.histogram(np.maximum(samples["rain_mm_h"], 0.05), edges_mm_h, weights=samples["duration_s"])[0]
+    is_met = duration_s > 0
+    steady = {name: np.full(is_met.sum(), values[0]) for name, values in samples.items()}
+    return steady | {"rain_mm_h": np.sqrt(edges_mm_h[1:] * edges_mm_h[:-1])[is_met], "duration_s": duration_s[is_met]}
+
+
 def fit(links, samples):
-    """The fewest links beyond 2×, in the country that has more, with every class within `CLASS_FACTOR`."""
-    hops = list(map(hop_of, links))
+    """First the typical wet loss, to the measured excess. Then the rest, to bring the furthest class nearest to 1."""
+    hops, samples = list(map(hop_of, links)), list(map(binned, samples))
 
     def predicted(values, countries):
         own = [at for at, link in enumerate(links) if link.country in countries]
         with constants(values):
             shares = [modelled(hops[at], samples[at]) for at in own]
-        return minutes([links[at] for at in own], shares)
+        return scores(minutes([links[at] for at in own], shares))
 
-    def error(logs, countries):
-        table = predicted(np.exp(logs), countries)
-        of_classes = np.log(scores(table)[list(CLASSES)].stack().dropna())
-        judged = table.query(f"margin_db == {MARGINS_DB[0]} and measured >= {ENOUGH_FOR_A_LINK_MIN}")
-        of_links = np.log((judged["predicted"] + 1e-9) / judged["measured"]).abs()
-        beyond = 1 / (1 + np.exp((np.log(2) - of_links) / 0.1))  # a smooth count
-        return beyond.groupby(judged["country"]).mean().max() + max(of_classes.abs().max() - np.log(CLASS_FACTOR), 0)
+    def excess_error(logs, countries):
+        with constants([1, 1, *np.exp(logs)]):
+            typical_db = measured_rain.wet_antenna_loss_db(25, EXCESS_DB.index.to_numpy())
+        return np.nanmean(np.log(EXCESS_DB[countries].div(typical_db, axis=0)) ** 2)
 
-    start = np.log([0.04, 30, 2])
-    options = {"maxfev": 150, "initial_simplex": start + np.vstack([np.zeros(3), 0.3 * np.eye(3)])}
-    for countries in (("Germany", "Italy"), ("Germany",), ("Italy",)):
-        values = np.exp(minimize(error, start, (countries,), "Nelder-Mead", tol=0.01, options=options).x)
+    def class_error(logs, wet, countries):
+        return np.log(predicted([*np.exp(logs), *wet], countries)[list(CLASSES)] / 1.02).abs().max(axis=None)
+
+    start = np.log([0.4, 55])
+    options = {"maxfev": 25, "initial_simplex": start + np.vstack([np.zeros(2), 0.15 * np.eye(2)])}
+    for countries in (["Germany", "Italy"], ["Germany"], ["Italy"]):
+        wet = np.exp(minimize(excess_error, np.log([0.1, 0.5]), (countries,), "Nelder-Mead").x)
+        values = [*np.exp(minimize(class_error, start, (wet, countries), "Nelder-Mead", options=options).x), *wet]
         print(
             f"\nFitted on {' and '.join(countries)}:", *(f"{n} = {v:.3g}" for n, v in zip(FITTED, values, strict=True))
         )
-        print(scores(predicted(values, ("Germany", "Italy"))).round(2).to_string(), flush=True)
+        print(predicted(values, ("Germany", "Italy")).round(2).to_string(), flush=True)
 
 
 def errors(links):
     """Measured over predicted time down by rain alone, wherever either of the two is long enough to judge."""
-    hops = [hop_of(link, INTERVAL_MARGINS_DB, multipath="none") for link in links]
-    shares = [modelled(hop, samples_of(link), INTERVAL_MARGINS_DB) for hop, link in zip(hops, links, strict=True)]
-    table = minutes(links, shares, INTERVAL_MARGINS_DB)
+    table = minutes(links, [modelled(hop_of(link), samples_of(link)) for link in links])
     table = table[table[["measured", "predicted"]].max(axis=1) >= ENOUGH_FOR_A_LINK_MIN]
     return table.assign(error=table["measured"] / table["predicted"])
 
@@ -167,7 +177,7 @@ def draw(tables, path):
     with style():
         figure = Figure(figsize=(7, 3.5))
         for axes, (title, table) in zip(figure.subplots(1, 2, sharey=True), tables.items(), strict=True):
-            shown = table.query(f"margin_db == {MARGINS_DB[0]} and measured >= {ENOUGH_FOR_A_LINK_MIN}")
+            shown = table.query(f"margin_db == {SHOWN_DB} and measured >= {ENOUGH_FOR_A_LINK_MIN}")
             for (country, own), colour in zip(shown.groupby("country"), (BLUE, ORANGE), strict=True):
                 axes.plot(own["measured"], own["predicted"].clip(lower=1), ".", ms=3, color=colour, label=country)
             for factor, line in ((1, "-"), (2, ":"), (0.5, ":")):
@@ -194,7 +204,7 @@ def main():
     if arguments.fit:
         return fit(links, samples)
     tables = {
-        "linksel": minutes(links, Parallel(-1)(map(delayed(planned), links))),
+        "linksel": minutes(links, list(map(modelled, map(hop_of, links), samples))),
         "P.530's path factor on each minute": minutes(links, list(map(by_path_factor, links, samples))),
     }
     for title, table in tables.items():

@@ -141,7 +141,20 @@ def test_wet_antennas_have_a_ceiling_fall_away_at_low_frequencies_and_can_be_cov
     assert wet_db(38, 0) == wet_db(38, 50, wet_loss_db=0) == 0
     assert 1 < wet_db(38, 10) < wet_db(38, 50) < wet_db(38, 3000) <= 14
     assert wet_db(5, 50) < wet_db(38, 50) / 3
-    assert wet_db(5, 3000, wet_loss_db=4) == pytest.approx(4)
+    assert wet_db(5, 3000, wet_loss_db=4) == pytest.approx(4, abs=0.01)
+    assert [wet_db(25, rain_mm_h) for rain_mm_h in (1, 5, 15, 24)] == pytest.approx([0.95, 1.85, 3.65, 4.85], abs=0.3)
+
+
+def test_in_snow_light_has_no_advantage_from_its_wavelength():
+    """A visibility of 1.5 km at 5% contrast is 13.01 dB in 1.5 km."""
+
+    def loss_db(**weather):
+        losses_db = link_budget(1500, visibility_km=1.5, contrast=0.05, **weather).links["FSO"].losses_db
+        return losses_db["fog"] + losses_db["snow"] + losses_db["rain"]
+
+    assert loss_db(snow_mm_h=0.1, temperature_c=-5) == pytest.approx(13.01, abs=0.01)
+    assert loss_db(rain_mm_h=0.1, temperature_c=-5) == pytest.approx(13.01, abs=0.01)
+    assert loss_db(temperature_c=-5) < 8
 
 
 @given(

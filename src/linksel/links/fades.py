@@ -1,4 +1,4 @@
-"""Fast fades as tables: the chance that multipath, scintillation or sway is deeper than a margin."""
+"""Fast fades as tables: the chance that multipath, water, scintillation or sway is deeper than a margin."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +23,8 @@ CLASSES_PER_DECADE = 20
 _NARROWEST_DB = 0.25
 _DEVIATIONS = np.arange(-3.0, 5.1, 0.5)  # of log Cn²; only the strong side makes rare outages
 
+_BY_ROW = ("class_of_row", "wet_spread_db")
+
 TurbulenceClasses: TypeAlias = tuple[tuple[float, float], ...]
 """Each a median Cn² and its spread in decades."""
 
@@ -36,6 +38,8 @@ class Fades:
     class_of_row: Any = 0
     log_multipath: FloatArray | None = None
     """The logarithm of P.530's multipath at `MULTIPATH_DEPTHS_DB`, for one hop or in a row for each."""
+    wet_spread_db: Any = 0.0
+    """In each sample, how far water on the antennas may exceed its typical loss, which it does half of the time."""
 
     def outage(self, margin_db: FloatArray, precipitation_db: Any = 0, spread_db: Any = 0) -> FloatArray:
         """The chance in each sample that the link is below its threshold. With no margin, it is down throughout.
@@ -44,7 +48,7 @@ class Fades:
         sample stands for a range of weather, its margins lie evenly from `margin_db` to `spread_db` above that.
         """
         multipath = np.empty(0) if self.log_multipath is None else self.log_multipath
-        arrays = (margin_db, precipitation_db, spread_db, self.class_of_row, self.table, multipath)
+        arrays = (margin_db, precipitation_db, spread_db, self.wet_spread_db, self.class_of_row, self.table, multipath)
         chance = _compiled_outage()(*(np.require(np.atleast_2d(each), float, ["C", "W"]) for each in arrays))
         return chance.reshape(np.shape(margin_db))
 
@@ -57,11 +61,14 @@ class Fades:
         return {cause: chance / sum(alone.values()) for cause, chance in alone.items()}
 
     def take(self, rows: Any) -> "Fades":
-        return replace(self, class_of_row=self.class_of_row[rows]) if np.ndim(self.class_of_row) else self
+        by_row = {name: values[rows] for name in _BY_ROW if np.ndim(values := getattr(self, name))}
+        return replace(self, **by_row)
 
     @staticmethod
     def joined(parts: Sequence["Fades"]) -> "Fades":
         """The fades of several pieces of one trace."""
+        if np.ndim(parts[0].wet_spread_db):
+            return replace(parts[0], wet_spread_db=np.concatenate([part.wet_spread_db for part in parts]))
         if not np.ndim(parts[0].class_of_row):
             return parts[0]
         firsts = np.cumsum([0, *(len(part.table) for part in parts)])
@@ -84,6 +91,7 @@ def _outage(
     margins_db: FloatArray,
     precipitation_db: FloatArray,
     spreads_db: FloatArray,
+    wet_spreads_db: FloatArray,
     classes: FloatArray,
     table: FloatArray,
     log_multipath: FloatArray,
@@ -96,16 +104,19 @@ def _outage(
     chances, last, has_table = np.ones(margins_db.shape), table.shape[1] - 2, table[:, 0].any()
     for hop in range(len(margins_db)):
         precipitation, spreads, kinds = row_of(precipitation_db, hop), row_of(spreads_db, hop), row_of(classes, hop)
-        logs, clear_db, multipath = row_of(log_multipath, hop), np.inf, 0.0
+        logs, wet, clear_db, multipath = row_of(log_multipath, hop), row_of(wet_spreads_db, hop), np.inf, 0.0
         for at, margin_db in enumerate(margins_db[hop]):
             spread_db = spreads[min(at, len(spreads) - 1)]
             if not margin_db + spread_db >= 0:
                 continue
             up_db, fading = min(margin_db + spread_db, spread_db), 0.0
+            middle_db, wet_db = max(margin_db, 0) + up_db / 2, wet[min(at, len(wet) - 1)]
             if has_table:
-                place = min((max(margin_db, 0) + up_db / 2) * (1 / STEP_DB), last)
+                place = min(middle_db * (1 / STEP_DB), last)
                 kind, cell = int(kinds[min(at, len(kinds) - 1)]), int(place)
                 fading = table[kind, cell] + (place - cell) * (table[kind, cell + 1] - table[kind, cell])
+            if middle_db < wet_db:
+                fading += (1 - fading) * (1 - middle_db / wet_db) / 2
             without_rain_db = margin_db + precipitation[min(at, len(precipitation) - 1)]
             if len(logs) and abs(without_rain_db - clear_db) > 1e-9:  # the samples of one shower share their air
                 clear_db, place = without_rain_db, max(without_rain_db, 0) * (1 / MULTIPATH_STEP_DB)

@@ -15,6 +15,8 @@ from linksel.links.fades import Fades, optical_fades, turbulence_classes
 from linksel.links.terminal import Losses, Terminal, Weather, quantity, within
 from linksel.quantities import QUANTITY
 
+SNOWS_UP_TO_C = 1.0
+"""Where a record does not tell snow from rain."""
 SHARED_LENGTHS = 1.02
 FOG_MODELS: dict[str, Callable[..., FloatArray]] = {
     "kim": propagation.kim_db_km,
@@ -108,6 +110,10 @@ class OpticalLink(Terminal):
         # Reported visibility includes what is falling, so only the rest of its loss counts as fog or haze.
         visibility_km = propagation.visibility_at_2_pct_km(weather["visibility_km"], weather["contrast"])
         seen = FOG_MODELS[self.fog](self.wavelength_nm, visibility_km)
+        if self.snow != "none":  # flakes are far larger than any wavelength, so they stop infrared as they do green
+            is_cold = weather["temperature_c"] <= SNOWS_UP_TO_C
+            is_snowing = (weather["snow_mm_h"] > 0) | (is_cold & (weather["rain_mm_h"] > 0))
+            seen = np.maximum(seen, is_snowing * propagation.extinction_db_km(visibility_km))
         return falling | {"fog": np.maximum(seen - sum(falling.values()), 0)}
 
     def _geometric_db(self, distance_m: FloatArray) -> FloatArray:

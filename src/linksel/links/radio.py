@@ -109,11 +109,15 @@ class RadioLink(Terminal):
         return {}
 
     def fades(self, weather: Weather) -> Callable[[float, Climate], Fades | None]:
+        own, wet_db = self._own_fades()[None], np.zeros(())
+        if self._gets_wet:
+            wet_db = propagation.wet_antenna_spread_db(self.frequency_ghz, weather["rain_mm_h"], self.wet_loss_db)
+
         def at(distance_m: Any, climate: Climate) -> Fades | None:
-            own, by_p530 = self._own_fades()[None], self.p530_outage(MULTIPATH_DEPTHS_DB, distance_m, climate)
-            if not (own.any() or np.any(by_p530)):
+            by_p530 = self.p530_outage(MULTIPATH_DEPTHS_DB, distance_m, climate)
+            if not (own.any() or np.any(by_p530) or self._gets_wet):
                 return None
-            return Fades(own, {"multipath": own}, log_multipath=np.log(by_p530 + 1e-100) if np.any(by_p530) else None)
+            return Fades(own, {"multipath": own}, 0, np.log(by_p530 + 1e-100) if np.any(by_p530) else None, wet_db)
 
         return at
 
@@ -146,6 +150,10 @@ class RadioLink(Terminal):
         return np.repeat(gas, np.diff(firsts, append=is_new.size)).reshape(air[0].shape)
 
     @property
+    def _gets_wet(self) -> bool:
+        return self.rain != "none" and self.wet_loss_db != 0
+
+    @property
     def _has_snow(self) -> bool:
         return self.rain != "none" and self.snow != "none"
 
@@ -166,6 +174,6 @@ class RadioLink(Terminal):
         )
 
     def _wet_db(self, rain_mm_h: FloatArray) -> dict[str, FloatArray]:
-        if self.rain == "none" or self.wet_loss_db == 0:
+        if not self._gets_wet:
             return {}
         return {"wet": propagation.wet_antenna_loss_db(self.frequency_ghz, rain_mm_h, self.wet_loss_db)}

@@ -34,13 +34,14 @@ def _cause_shares(trace: Trace, name: str, margin_db: FloatArray) -> dict[str, F
     if not losses_db and name not in trace.fades and not trace.weather:
         return {"unknown": np.ones(len(trace))}
     shares: dict[str, Any] = {}
+    wet_spread_db = trace.fades[name].wet_spread_db if name in trace.fades else 0
     is_open, restored_db = np.ones(len(trace), bool), margin_db
     for group in (_PRECIPITATION_AND_FOG, _CLEAR_AIR):
         losses = np.stack([sum(losses_db.get(term, 0 * trace.span_s) for term in terms) for terms in group.values()])
         restored_db = restored_db + losses.sum(axis=0)
         is_to_blame = is_open & (restored_db >= 0) & (margin_db < 0)
         if group is _PRECIPITATION_AND_FOG:
-            is_to_blame |= (margin_db >= 0) & (losses.sum(axis=0) > margin_db)
+            is_to_blame |= (margin_db >= 0) & (np.maximum(losses.sum(axis=0), wet_spread_db) > margin_db)
         shares |= {cause: is_to_blame & (losses.argmax(axis=0) == at) for at, cause in enumerate(group)}
         is_open &= ~is_to_blame
     shares["rate"] = is_open & np.isneginf(margin_db)

@@ -6,7 +6,13 @@ range raises `InputError`.
 
 from linksel.propagation.beam import beam_spread_loss_db, pointing_loss_db, sway_outage
 from linksel.propagation.fading import lognormal_margin_db, radio_law, rician_margin_db
-from linksel.propagation.measured_rain import rain_averaging, wet_antenna_loss_db, wet_window_loss_db, wetness
+from linksel.propagation.measured_rain import (
+    rain_averaging,
+    wet_antenna_loss_db,
+    wet_antenna_spread_db,
+    wet_window_loss_db,
+    wetness,
+)
 from linksel.propagation.p453 import saturation_pressure_hpa, vapour_density_g_m3, vapour_pressure_hpa
 from linksel.propagation.p525 import SPEED_OF_LIGHT_M_S, free_space_loss_db
 from linksel.propagation.p530 import (
@@ -30,6 +36,7 @@ from linksel.propagation.turbulence import gamma_gamma_margin_db, gamma_gamma_sh
 from linksel.propagation.visibility import (
     DB_PER_NEPER,
     al_naboulsi_db_km,
+    extinction_db_km,
     kim_db_km,
     kruse_db_km,
     visibility_at_2_pct_km,
@@ -40,6 +47,7 @@ __all__ = [
     "al_naboulsi_db_km",
     "beam_spread_loss_db",
     "earth_bulge_m",
+    "extinction_db_km",
     "fog_attenuation_db_km",
     "fog_water_g_m3",
     "free_space_loss_db",
@@ -69,6 +77,7 @@ __all__ = [
     "vapour_pressure_hpa",
     "visibility_at_2_pct_km",
     "wet_antenna_loss_db",
+    "wet_antenna_spread_db",
     "wet_window_loss_db",
     "worst_month_excess_db",
     "worst_month_pct",

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from linksel._core import FloatArray
 
-SHORT_HOP_FACTOR = 4.3  # fitted: it holds nine working links in ten, in each country and at each margin
-LOW_FACTOR = 0.45  # fitted: nine working links in ten lie above it, in each country with the margins pooled
+# 3.63 holds nine working links in ten, in each country and at each margin. The rest is for the maps' rain, which is
+# milder than the stations'.
+SHORT_HOP_FACTOR = 4.3
+LOW_FACTOR = 0.3  # fitted: nine working links in ten lie above it, in each country with the margins pooled
 LONG_HOP_M = 30_000.0  # no measured link is longer, and here the path factor of P.530-19 stops falling
 MOST_GROWTH = 2.0  # further on, that edition's loss and ours both grow in proportion to the length
 # The range of P.530-19's yearly outage by multipath over P.530-17's, at ten places on land.

@@ -77,8 +77,16 @@ def al_naboulsi_db_km(
     return np.maximum(in_fog * (visibility <= 1), kim_db_km(wavelength_nm, visibility))
 
 
+@keeps_index
+def extinction_db_km(visibility_km: ArrayLike) -> FloatArray:
+    """The loss of green light, of which 2% is left at the visibility. In falling snow it holds for infrared too.
+
+    References
+    ----------
+    Rasmussen and others, J. Appl. Meteor. 38, 1999.
+    """
+    return DB_PER_NEPER * 3.912 / bounded_visibility_km(visibility_km)
+
+
 def _scaled_from_green(wavelength_nm: ArrayLike, visibility_km: FloatArray, exponent: FloatArray) -> FloatArray:
-    """Visibility is the range at which 2% of the contrast is left at 550 nm: 3.912 nepers."""
-    return (
-        DB_PER_NEPER * 3.912 / visibility_km * np.exp(-exponent * np.log(checked(wavelength_nm, "wavelength_nm") / 550))
-    )
+    return extinction_db_km(visibility_km) * np.exp(-exponent * np.log(checked(wavelength_nm, "wavelength_nm") / 550))

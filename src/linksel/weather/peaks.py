@@ -2,8 +2,7 @@
 
 The model is a bounded microcanonical cascade (Menabde and Sivapalan, Water Resources Research 36, 2000): an interval
 is halved again and again, and each time the first half gets a Beta(a, a) share of the rain. The shape `a` grows as
-the intervals shorten. It follows from the depth ratios of US Weather Bureau Technical Paper 40, in which the wettest
-30, 15, 10 and 5 minutes hold 0.79, 0.57, 0.45 and 0.29 of the hour's rain.
+the intervals shorten. It is fitted to the time for which gauges exceed 5 to 50 mm/h.
 """
 
 import math
@@ -17,10 +16,7 @@ from linksel._core import FloatArray
 from linksel.errors import InputError
 from linksel.tables import HOUR_US, MINUTE_US, SECOND_US, microseconds
 
-# The power law through the shapes at which the wetter half of 60, 30 and 10 minutes holds, on average, the published
-# 0.79, 0.57 / 0.79 and 0.29 / 0.45.
-SHAPE_AT_ONE_HOUR = 0.68
-SHAPE_EXPONENT = 0.93
+SHAPE_AT_ONE_HOUR, SHAPE_EXPONENT = 0.5, 0.7  # fitted, by `python -m benchmarks.trials.rain_peaks`
 MAX_WET_MINUTES = 10_000_000
 _DRAWN_UP_TO, _DRAWN_MINUTES = 16.5 * MINUTE_US, 50_000
 _PLACES = np.linspace(0, 1, 1025) ** 3
@@ -122,7 +118,7 @@ def _multiples_exceeded(length: float) -> FloatArray:
 
 
 def _shape(length: Any) -> Any:
-    # Above an hour the ratios say nothing, so the hour's shape is kept.
+    # Above an hour nothing was measured, so the hour's shape is kept.
     return SHAPE_AT_ONE_HOUR * np.minimum(length / HOUR_US, 1) ** -SHAPE_EXPONENT
 
 
