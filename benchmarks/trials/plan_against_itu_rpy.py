@@ -42,6 +42,7 @@ def radio_db_km(weather, ghz):
 def optical_db_km(weather):
     v, snow = weather["visibility_km"], weather["snow_mm_h"]
     q = np.select([v > 50, v > 6, v > 1, v > 0.5], [1.6, 1.3, 0.16 * v + 0.34, v - 0.5])
+    q = np.where((snow > 0) | ((weather["rain_mm_h"] > 0) & (weather["temperature_c"] <= 1)), 0, q)
     snow_db = np.where(weather["temperature_c"] > 0, 3.948 * snow**0.72, 5.584 * snow**1.38)
     return np.maximum(16.99 / v * (1550 / 550) ** -q, 1.2924 * weather["rain_mm_h"] ** 0.6436 + snow_db)
 

@@ -124,7 +124,7 @@ def fit(links, samples):
     def class_error(logs, wet, countries):
         return np.log(predicted([*np.exp(logs), *wet], countries)[list(CLASSES)] / 1.02).abs().max(axis=None)
 
-    start = np.log([0.4, 55])
+    start = np.log([0.4, 50])
     options = {"maxfev": 25, "initial_simplex": start + np.vstack([np.zeros(2), 0.15 * np.eye(2)])}
     for countries in (["Germany", "Italy"], ["Germany"], ["Italy"]):
         wet = np.exp(minimize(excess_error, np.log([0.1, 0.5]), (countries,), "Nelder-Mead").x)

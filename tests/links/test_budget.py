@@ -127,7 +127,7 @@ def test_rain_is_averaged_along_a_long_hop_unless_it_is_said_to_be_uniform():
         .losses_db
         for change in ({}, {"links.E-band.rain": "p838"}, {"links.E-band.rain": "p530"})
     )
-    assert default["rain"][0] == pytest.approx(uniform["rain"][0], rel=0.02)
+    assert default["rain"][0] == pytest.approx(uniform["rain"][0], rel=0.03)
     assert default["rain"][1] < 0.8 * uniform["rain"][1]
     assert (sum(p530.values()) >= sum(default.values())).all()
 

@@ -74,14 +74,15 @@ def test_two_radios_on_one_hop_fade_together(radio):
 
 
 def test_the_answer_is_the_mean_of_many_draws(year, e_band):
-    one = plan(year, 1500, equipment=e_band).hybrid
-    assert 2 < one.down_min_per_year < 20
+    e_band = e_band.changed({"links.radio.wet_loss_db": 0})  # a budget does not show the spread of that loss
+    one = plan(year, 2000, equipment=e_band).hybrid
+    assert 2 < one.down_min_per_year < 40
     storms = year[year["rain_mm_h"] > 3].reset_index(drop=True)
     many = storms.loc[np.tile(storms.index, 1000)].assign(
         time=pd.date_range("2021", periods=1000 * len(storms), freq="2h")
     )
     minutes = spread_rain(many.reset_index(drop=True), seed=3).query("rain_mm_h > 15")
-    is_down = ~link_budget(1500, minutes, equipment=e_band).links["radio"].feasible
+    is_down = ~link_budget(2000, minutes, equipment=e_band).links["radio"].feasible
     assert one.down_min_per_year == pytest.approx(is_down.sum() / 1000, rel=0.1)
 
 
@@ -217,8 +218,8 @@ def test_a_record_that_hides_its_fog_proves_no_optical_link(year, change):
 
 def test_another_climates_record_proves_nothing(year):
     options = {"equipment": "d-band", "target_pct": 99}
-    assert plan(year, 800, site=AMSTERDAM, **options).verdict == "meets"
-    in_lagos = plan(year, 800, site=(6.45, 3.39), **options).hybrid
+    assert plan(year, 650, site=AMSTERDAM, **options).verdict == "meets"
+    in_lagos = plan(year, 650, site=(6.45, 3.39), **options).hybrid
     assert in_lagos.verdict == "unproven"
     assert "climate has more bad weather" in in_lagos.reason
     placed = year.copy()

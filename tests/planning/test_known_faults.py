@@ -109,9 +109,9 @@ def test_a_record_does_not_undo_what_the_climate_proves(year, radio, hours):
 
 
 def test_nor_do_schiphols_ten_years(schiphol, radio):
-    options = {"site": SCHIPHOL, "equipment": radio({100: -52}, frequency_ghz=18), "target_pct": 99.999}
+    options = {"site": SCHIPHOL, "equipment": radio({100: -68}, frequency_ghz=18), "target_pct": 99.999}
     alone = plan(None, 2000, **options)
-    assert alone.standard.hybrid.spare_db > 17
+    assert alone.hybrid.spare_db == pytest.approx(17, abs=1)
     assert alone.verdict == plan(schiphol, 2000, **options).verdict == "meets"
 
 

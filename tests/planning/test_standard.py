@@ -88,7 +88,7 @@ def test_meets_needs_the_standard_too(radio):
     short, enough = planned(-1), planned(1)
     assert (short.standard.hybrid.verdict, enough.standard.hybrid.verdict) == ("misses", "meets")
     assert enough.standard.hybrid.spare_db == pytest.approx(1, abs=0.07)
-    assert (enough.verdict, planned(20).verdict) == ("misses", "meets")  # the standard knows no wet antenna
+    assert (enough.verdict, planned(35).verdict) == ("misses", "meets")  # the standard knows no wet antenna
     dry = planned(-1, simulate_weather(100).assign(rain_mm_h=0.0, snow_mm_h=0.0))
     assert dry.verdict == "unproven" and "P.530 gives less" in dry.hybrid.reason
 

@@ -10,13 +10,13 @@ from linksel._core import FloatArray
 from linksel.quantities import checked
 from linksel.results import keeps_index
 
-AVERAGING_AT_10_KM = 0.43  # fitted to the time down
+AVERAGING_AT_10_KM = 0.432  # fitted to the time down
 AVERAGING_EXPONENT = 0.75  # of the length; chosen from 1/2, 3/4 and 1
 LEAST_AVERAGING = 1 / 3  # the measured fades go no lower, and P.530 is near it for long hops in tropical rain
 WET_CEILING_DB = 14.0  # Pastorek et al.
 WET_AT_1_MM_H, WET_EXPONENT = 0.0636, 0.584  # fitted to the median fade above P.838 on hops of up to 2 km
-DOWNPOUR_MM_H = 52.0  # fitted to the time down
-WIDEST_SPREAD_DB = 40.0  # assumed: about the deepest fade that the links' receivers can show
+DOWNPOUR_MM_H = 47.7  # fitted to the time down
+WIDEST_SPREAD_DB = 30.0  # the deepest margin that was scored; the scores are much the same from 16 to 40 dB
 WETTING_MM_H = 2.0  # assumed: the rain in which a surface is mostly wet
 # The loss of Leijnse's water film at 10 mm/h, over its value at 23 GHz.
 _FILM_GHZ = (1, 2, 5, 6, 8, 10, 13, 15, 18, 23)

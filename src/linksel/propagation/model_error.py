@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from linksel._core import FloatArray
 
-# 3.63 holds nine working links in ten, in each country and at each margin. The rest is for the maps' rain, which is
+# 3.8 holds nine working links in ten, in each country and at each margin. The rest is for the maps' rain, which is
 # milder than the stations'.
 SHORT_HOP_FACTOR = 4.3
 LOW_FACTOR = 0.3  # fitted: nine working links in ten lie above it, in each country with the margins pooled
