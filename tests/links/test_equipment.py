@@ -35,7 +35,6 @@ def test_the_literal_preset_differs_from_the_paper_one_in_two_constants():
         ("sensitivity_dbm = -24", "snr_db = 9", "bandwidth_mhz"),
         ("aperture_mm = 100", "aperture_mm = 0.1", "millimetres"),
         ("aperture_mm = 100", "", "aperture_mm"),
-        ("power_draw_w = 40", "", "links.laser needs power_draw_w"),
         ('kind = "optical"', 'kind = "sonar"', "'radio', 'optical'"),
         ("wavelength_nm = 1550", "wavelength_nm = 1", r": links\.laser\.wavelength_nm: the value is 1;"),
         ('kind = "optical"', "", "links.laser: kind must be"),

@@ -19,7 +19,7 @@ def budget(
     cn2: float | None = None,
     equipment: str = "itu",
     rate_mbps: float | None = None,
-    rule: str = "least-energy",
+    rule: str | None = None,
     json: JsonFlag = False,
 ) -> None:
     """Itemise each link's budget in one weather.
@@ -47,7 +47,7 @@ def budget(
     rate_mbps
         The rate that the margin is for; the equipment's min_rate_mbps unless given.
     rule
-        least-energy, highest-snr or highest-capacity.
+        least-energy (the default), highest-snr or highest-capacity (the default without power_draw_w).
     """
     from linksel.links import link_budget
 

@@ -18,6 +18,9 @@ def plan(
     distance_m: float | None = None,
     site: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
     site_name: list[str] | None = None,
+    mast_m: list[float] | None = None,
+    terrain: list[Path] | None = None,
+    profile: Path | None = None,
     target_pct: float | None = None,
     rate_mbps: float | None = None,
     level: list[str] | None = None,
@@ -42,6 +45,12 @@ def plan(
         LAT,LON or LAT,LON,HEIGHT_M, the height being the antenna's above sea level. Repeat it for the other end.
     site_name
         What the report calls a site. Repeat it for the other end.
+    mast_m
+        An antenna's height above the ground, in place of its height above sea level. Repeat it for the other end.
+    terrain
+        An elevation file, SRTM .hgt or GeoTIFF, for the clearance. Repeat it for several.
+    profile
+        In place of --terrain, a table of distance_m, ground_m and perhaps obstacle_m.
     target_pct
         The share of the time that the hop must be up; 99.99 unless given.
     rate_mbps
@@ -49,7 +58,7 @@ def plan(
     level
         A service level as RATE_MBPS:TARGET_PCT, such as 1000:99.99. Repeat it for several.
     equipment
-        A preset or a TOML file.
+        A preset or a TOML file. If its links have prices, the plan is of the cheapest set that meets every level.
     r001_mm_h
         The one-minute rain rate of 0.01% of a year, in place of the map's.
     rule
@@ -82,7 +91,10 @@ def plan(
         rule=rule,
         assume=(assumptions or Assumptions()).stated(),
         peaks=peaks,
+        terrain=terrain,
+        profile=profile,
+        mast_m=mast_m,
     )
-    report = write_report(result, out, inputs=[*files, equipment]) if out else None
+    report = write_report(result, out, inputs=[*files, equipment, *(terrain or []), profile]) if out else None
     closing = f"Wrote {report}" if report else "Add --out DIR for the full report."
     print_result(result, json, closing, answer=flagged_answer(result), report=report)

@@ -27,7 +27,7 @@ def link_budget(
     *,
     equipment: PathLike | Equipment | None = None,
     rate_mbps: float | None = None,
-    rule: str = "least-energy",
+    rule: str | None = None,
     shadowing_db: Mapping[str, ArrayLike] | None = None,
     allow_for_fades: bool = True,
     **quantities: ArrayLike | None,
@@ -45,7 +45,8 @@ def link_budget(
     rate_mbps
         The rate that the margin is for; the equipment's `min_rate_mbps` unless given.
     rule
-        Which working link is selected: `"least-energy"`, `"highest-snr"` or `"highest-capacity"`.
+        Which working link is selected: `"least-energy"`, `"highest-snr"` or `"highest-capacity"`. The default is the
+        first, or the last if a link states no `power_draw_w`.
     shadowing_db
         A drawn loss for the links that it names.
     allow_for_fades
@@ -66,7 +67,7 @@ def link_budget(
     """
     distance_m, equipment = (hop.distance_m, equipment or hop.equipment) if isinstance(hop, Hop) else (hop, equipment)
     equipment = load_equipment(equipment or "itu").at_rate(rate_mbps)
-    require_rule(rule)
+    rule = require_rule(equipment.usual_rule if rule is None else rule)
     if unknown := [name for name in shadowing_db or () if name not in equipment.links]:
         raise InputError(f"`shadowing_db` names {unknown[0]!r}, but the equipment has {', '.join(equipment.names)}")
     distance, arrays = checked(distance_m, "distance_m"), weather_arrays(weather, quantities, equipment)

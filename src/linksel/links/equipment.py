@@ -1,5 +1,6 @@
 """An equipment file: any number of named links, and what they have in common."""
 
+import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Annotated, Any, Literal, Self, TypeAlias
@@ -11,6 +12,7 @@ from linksel.errors import InputError
 from linksel.links.optical import OpticalLink
 from linksel.links.radio import RadioLink
 from linksel.links.terminal import RateMbps, Settings, Terminal, quantity, within
+from linksel.propagation import SPEED_OF_LIGHT_M_S
 from linksel.quantities import Defaults, checked
 
 OUTAGE = "outage"
@@ -54,12 +56,10 @@ class Equipment(Settings):
 
     @model_validator(mode="after")
     def _links_fit(self) -> Self:
-        for name, link in self.links.items():
+        for name in self.links:
             if name.strip().lower() in ("", OUTAGE, HYBRID):
                 raise ValueError(f"a link cannot be named {name!r}")
-            if self.energy == "terminal" and link.power_draw_w is None:
-                raise ValueError(f'links.{name} needs power_draw_w for its energy per bit, unless energy = "radiated"')
-        if self.combine == "sum" and len(self.links) > MAX_ADDED_LINKS:
+        if self.combine == "sum" and len(self.links) > MAX_ADDED_LINKS and not self.is_catalogue:
             raise ValueError(f'combine = "sum" adds up to {MAX_ADDED_LINKS} links; give like carriers as one link')
         if self.fallback is not None and self.fallback not in self.links:
             raise ValueError(f"fallback is {self.fallback!r}, which is not one of the links")
@@ -68,6 +68,34 @@ class Equipment(Settings):
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.links)
+
+    @property
+    def is_catalogue(self) -> bool:
+        """Whether its links have prices, so that a plan chooses among them."""
+        return any(link.price is not None for link in self.links.values())
+
+    @property
+    def prices(self) -> dict[str, float]:
+        if unpriced := [name for name, link in self.links.items() if link.price is None]:
+            raise InputError(f"links.{unpriced[0]} has no price, though others do. Give 0 for a link that you own.")
+        return {name: link.price for name, link in self.links.items() if link.price is not None}
+
+    @property
+    def top_rate_mbps(self) -> float:
+        """The most that the links can carry in any weather."""
+        tops = [
+            min(max((rate.rate_mbps for rate in link.rates), default=math.inf), link.max_rate_mbps or math.inf)
+            for link in self.links.values()
+        ]
+        return sum(tops) if self.combine == "sum" else max(tops)
+
+    def lowest_frequency_ghz(self, names: Iterable[str] = ()) -> float:
+        """Of these links, or else of all. It has the widest Fresnel zone."""
+        links = (self.links[name] for name in names or self.links)
+        return min(
+            link.frequency_ghz if isinstance(link, RadioLink) else SPEED_OF_LIGHT_M_S / link.wavelength_nm
+            for link in links
+        )
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -87,14 +115,24 @@ class Equipment(Settings):
 
     def only(self, names: Iterable[str]) -> "Equipment":
         """The same equipment with only these links."""
-        return self.model_copy(update={"links": {name: self.links[name] for name in names}})
+        links = {name: self.links[name] for name in names}
+        return self.model_copy(update={"links": links, "fallback": self.fallback if self.fallback in links else None})
 
     def power_w(self, name: str) -> float:
-        """The power that a link's energy per bit counts."""
+        """The power that a link's energy per bit counts; NaN if it is not stated."""
         link = self.links[name]
-        if self.energy == "terminal" and link.power_draw_w is not None:
-            return link.power_draw_w
+        if self.energy == "terminal":
+            return link.power_draw_w or math.nan
         return 10 ** (link.tx_power_dbm / 10) / 1000
+
+    @property
+    def knows_its_energy(self) -> bool:
+        return not any(math.isnan(self.power_w(name)) for name in self.links)
+
+    @property
+    def usual_rule(self) -> str:
+        """Which working link a budget selects, unless it is told."""
+        return "least-energy" if self.knows_its_energy else "highest-capacity"
 
     def to_toml(self) -> str:
         """The text of an equipment file, with the settings that differ from the defaults."""

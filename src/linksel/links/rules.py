@@ -41,8 +41,10 @@ def select(budget: Candidates, rule: str) -> NDArray[np.intp]:
     quantity, sign = _COSTS[require_rule(rule)]
     choice, least = np.full(budget.shape or 1, -1), np.full(budget.shape or 1, np.inf)
     any_feasible = np.logical_or.reduce([link.feasible for link in budget.links.values()])
-    for index, link in enumerate(budget.links.values()):
-        cost = sign * getattr(link, quantity)
+    for index, (name, link) in enumerate(budget.links.items()):
+        cost = sign * getattr(link, quantity) if len(budget.links) > 1 else np.zeros(np.shape(link.feasible))
+        if rule == "least-energy" and np.any(link.feasible & np.isnan(cost)):
+            raise InputError(f"the rule {rule} needs links.{name}.power_draw_w. State it, or choose another `rule`.")
         # The fastest link is a feasible one, except with `shannon_below_threshold`; there the paper picks it anyway.
         better = (any_feasible if quantity == "capacity_bps" else link.feasible) & (cost < least)
         choice, least = np.where(better, index, choice), np.where(better, cost, least)

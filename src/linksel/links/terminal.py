@@ -77,6 +77,7 @@ class Terminal(Settings):
     source: str = ""
     tx_power_dbm: TxPowerDbm
     power_draw_w: Annotated[float, within(1e-3, 1e4, "Give watts.")] | None = None
+    price: Annotated[float, within(0, 1e12, "Give the price of both ends.")] | None = None
     other_loss_db: Annotated[float, within(0, 100, "A loss is positive.")] = 0.0
     wet_loss_db: Annotated[float, within(0, 60, "Give the most that water can cost; 0 for none.")] | None = None
     bandwidth_mhz: Annotated[float, within(0.1, 2e5, "Give MHz, not Hz or GHz.")] | None = None

@@ -1,5 +1,6 @@
 """What a network's plan holds."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,11 +13,19 @@ from linksel.planning import VERDICTS
 from linksel.results import Result
 
 ENDS = ("lon_a", "lat_a", "lon_b", "lat_b")
+CLEARANCE = ("least_fresnel_radii", "clearance_m", "at_m", "least_mast_m")
 COLUMNS = (
     *("hop", "distance_m", "availability_pct", "at_least_pct", "at_most_pct", "verdict", "spare_db", "reason"),
     *("down_min_per_year", "worst_month_availability_pct", "best_case", "record_pct", "climate_pct", "standard_pct"),
     *("rate_mbps", "target_pct", "equipment", "links", "r001_mm_h", *ENDS),
+    *("too_slow", "clearance", *CLEARANCE, "underground", "cheapest", "price"),
 )
+LEVEL_COLUMNS = ("hop", "rate_mbps", "target_pct", "verdict", "reason", "availability_pct", "at_least_pct", "spare_db")
+
+
+def worst_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """By verdict, and then by the decibels to spare."""
+    return rows.iloc[np.lexsort([rows["spare_db"].fillna(-np.inf), -rows["verdict"].map(VERDICTS.index)])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,8 +33,9 @@ class NetworkPlan(Result):
     """The result of `plan_network`."""
 
     hops: pd.DataFrame
-    """A row for each hop, in the table's order, with the columns `COLUMNS`. Its figures are those of a plan's
-    service level, for the `links` that they count. `at_least_pct` and `at_most_pct` are the interval."""
+    """A row for each hop, in the table's order, with the columns `COLUMNS`. Its figures are those of the hop's
+    worst service level, for the `links` that they count. `at_least_pct` and `at_most_pct` are the interval, and
+    `clearance` is the state. From a catalogue, `price` is that of `cheapest`, or else of the nearest miss."""
     basis: Literal["record", "climate"]
     """Whether a weather record was used, or the climate alone."""
     notes: tuple[str, ...]
@@ -36,23 +46,41 @@ class NetworkPlan(Result):
     """Whether the weather is made up."""
     assumed: Mapping[str, float] = field(default_factory=dict)
     """The values that the user gave for what the record lacks."""
+    levels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row for each service level of each hop, with the columns `LEVEL_COLUMNS`."""
+    has_terrain: bool = False
+    """Whether elevation files were given."""
 
     view_name = "linksel.report.network:NetworkView"
 
     @property
     def worst_first(self) -> pd.DataFrame:
         """`hops` by verdict, and then by the decibels to spare."""
-        rank = -self.hops["verdict"].map(VERDICTS.index)
-        return self.hops.iloc[np.lexsort([self.hops["spare_db"].fillna(-np.inf), rank])]
+        return worst_first(self.hops)
+
+    @property
+    def flat(self) -> pd.DataFrame:
+        """`hops` with the cheapest set as text, for a file."""
+        return self.hops.assign(cheapest=[each and " + ".join(each.links) for each in self.hops["cheapest"]])
 
     def to_geojson(self) -> dict[str, Any]:
         """A line for each hop, with its figures as properties."""
-        ends = self.hops[list(ENDS)].to_numpy(copy=True).reshape(-1, 2, 2)
-        ends[..., 0] = np.unwrap(ends[..., 0], period=360)  # or a hop across the date line would circle the globe
-        lines = ends.tolist()
-        figures = self.hops.drop(columns=list(ENDS)).astype(object)
+        figures = self.flat.drop(columns=list(ENDS)).astype(object)
+        lines, rows = self.hops[list(ENDS)].to_numpy().tolist(), figures.where(figures.notna(), None).to_dict("records")
         features = [
-            {"type": "Feature", "geometry": {"type": "LineString", "coordinates": line}, "properties": properties}
-            for line, properties in zip(lines, figures.where(figures.notna(), None).to_dict("records"), strict=True)
+            {"type": "Feature", "geometry": _geometry(*line), "properties": properties}
+            for line, properties in zip(lines, rows, strict=True)
         ]
         return {"type": "FeatureCollection", "features": features}
+
+
+def _geometry(lon_a: float, lat_a: float, lon_b: float, lat_b: float) -> dict[str, Any]:
+    """A line across 180° is cut in two there (RFC 7946, §3.1.9)."""
+    lon_a, lon_b = (lon - 360 * (lon > 180) for lon in (lon_a, lon_b))
+    lon_a = math.copysign(180, lon_b) if abs(lon_a) == 180 else lon_a
+    lon_b = math.copysign(180, lon_a) if abs(lon_b) == 180 else lon_b
+    if abs(lon_b - lon_a) <= 180:
+        return {"type": "LineString", "coordinates": [[lon_a, lat_a], [lon_b, lat_b]]}
+    edge = math.copysign(180, lon_a)
+    lat = lat_a + (lat_b - lat_a) * (edge - lon_a) / (lon_b + 2 * edge - lon_a)
+    return {"type": "MultiLineString", "coordinates": [[[lon_a, lat_a], [edge, lat]], [[-edge, lat], [lon_b, lat_b]]]}

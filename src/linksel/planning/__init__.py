@@ -2,11 +2,23 @@
 
 from linksel.planning.from_record import RecordedWeather
 from linksel.planning.judge import Judge
-from linksel.planning.notes import FAR_STATION_M
+from linksel.planning.notes import FAR_STATION_M, unjudged_note
 from linksel.planning.paths import Paths, locate
-from linksel.planning.planner import TARGET_PCT, plan, require_climate
+from linksel.planning.planner import TARGET_PCT, plan, require_climate, service_levels
 from linksel.planning.reach import SHORTEST_M
-from linksel.planning.results import VERDICTS, Availability, BestLinkMap, Event, Level, LinkSets, ModeAvailability, Plan
+from linksel.planning.results import (
+    VERDICTS,
+    Availability,
+    BestLinkMap,
+    Event,
+    Level,
+    LinkSets,
+    ModeAvailability,
+    Offer,
+    Plan,
+    Priced,
+)
+from linksel.planning.selection import select_by_price
 from linksel.planning.standard import covered_links
 from linksel.planning.views import WORST_MINUTE
 
@@ -19,7 +31,9 @@ __all__ = [
     "Level",
     "LinkSets",
     "ModeAvailability",
+    "Offer",
     "Plan",
+    "Priced",
     "answer",
     "plan",
 ]

@@ -58,10 +58,14 @@ def by_standard(judge: Judge, names: Names, rate_mbps: float, target_pct: float)
         return None
     down = standard.time_down(names, rate_mbps)
     by_cause = {"rain": down.share - down.multipath, "multipath": down.multipath} if down.share < 1 else {}
+    in_weather = "misses" if down.share > allowed else "unproven" if allowed < RAREST_MAPPED else "meets"
+    verdict, reason = judge.in_sight(names, in_weather, "")
     return Availability.of(
         names,
         **judge.stated(down),
-        verdict="misses" if down.share > allowed else "unproven" if allowed < RAREST_MAPPED else "meets",
+        verdict=verdict,
+        reason=reason,
+        blocked=judge.paths.sight.is_blocked,
         spare_db=spare_db(lambda loss_db: standard.time_down(names, rate_mbps, loss_db).share, allowed),
         modes=_modes(judge, names, lambda *link_and_rate: standard.time_down(*link_and_rate).share),
         down_min_per_year_by_cause={
@@ -77,9 +81,16 @@ def _modes(judge: Judge, names: Names, share: Callable[[Names, float], Any]) -> 
         return ()
     equipment = judge.equipment.only(names)
     clear_db = float(clear_air_snr_db(equipment, judge.paths.distance_m)[names[0]])
+    link = equipment.links[names[0]]
     return tuple(
-        ModeAvailability(label, rate_mbps, clear_db - snr_db, float(100 - 100 * share(names, rate_mbps)))
-        for label, rate_mbps, snr_db in equipment.links[names[0]].modes(equipment.min_rate_mbps)
+        ModeAvailability(
+            label,
+            rate_mbps,
+            clear_db - snr_db,
+            float(100 - 100 * share(names, rate_mbps)),
+            clear_db + link.noise_dbm - float(link.back_off_db(np.array(snr_db + 1e-6))),
+        )
+        for label, rate_mbps, snr_db in link.modes(equipment.min_rate_mbps)
     )
 
 

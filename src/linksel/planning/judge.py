@@ -80,17 +80,22 @@ class Judge:
     def figures(self, names: Names, rate_mbps: float, target_pct: Any) -> dict[str, Any]:
         """The fields of an `Availability` that a plan and a network share."""
         allowed, estimate = allowed_share(target_pct), self.estimate(names, rate_mbps)
-        verdict, reason = self._verdict(names, rate_mbps, allowed, estimate)
+        verdict, reason = self.verdict(names, rate_mbps, target_pct, estimate)
+        is_blocked = self.paths.sight.is_blocked
 
         def down_with(loss_db: Any) -> Any:
             sample = self.basis.sample
             return sample.share(sample.outages(np.expand_dims(loss_db, -1)).chance(self.counted(names), rate_mbps))
 
         return self.stated(estimate.central) | {
-            "availability_interval_pct": (100 - 100 * estimate.high, 100 - 100 * estimate.low),
+            "availability_interval_pct": (
+                np.where(is_blocked, 0.0, 100 - 100 * estimate.high),
+                100 - 100 * estimate.low,
+            ),
             "verdict": verdict,
             "reason": reason,
-            "spare_db": spare_db(down_with, allowed),
+            "blocked": is_blocked,
+            "spare_db": np.where(is_blocked, np.nan, spare_db(down_with, allowed)),
             "left_out": tuple(name for name in names if name not in self.counted(names)),
             "best_case": not self.record and not self.radios(names),
             **self._worst_recorded_month(names, rate_mbps, estimate.central),
@@ -103,9 +108,22 @@ class Judge:
         figures |= {"links": names, "climate_pct": np.nan}
         if self.climate:
             figures["climate_pct"] = 100 - 100 * self.climate.share(self.radios(names) or names, rate_mbps)
-        if names != self.equipment.names and figures["verdict"] == "misses":
+        if names != self.equipment.names and figures["verdict"] == "misses" and not figures["blocked"]:
             figures |= {"verdict": "unproven", "reason": "these links miss it, but others could not be judged"}
         return figures
+
+    def verdict(self, names: Names, rate_mbps: float, target_pct: Any, estimate: Estimate) -> tuple[Any, Any]:
+        """With its reason."""
+        return self.in_sight(names, *self._in_weather(names, rate_mbps, allowed_share(target_pct), estimate))
+
+    def in_sight(self, names: Names, verdict: Any, reason: Any) -> tuple[Any, Any]:
+        """What becomes of a verdict on this path: a blocked one misses, and one in doubt cannot meet."""
+        sight = self.paths.sight
+        doubt = sight.doubt(self.equipment.lowest_frequency_ghz(names))
+        is_barred = (doubt != "") & (verdict != "misses")
+        reason = np.where(is_barred, np.where(reason == "", doubt, doubt + ", and " + reason), reason)
+        verdict = np.where(is_barred, "unproven", verdict)
+        return np.where(sight.is_blocked, "misses", verdict), np.where(sight.is_blocked, doubt, reason)
 
     def stated(self, down: TimeDown) -> dict[str, Any]:
         """A year's figures, with the average worst month by ITU-R P.841."""
@@ -118,14 +136,14 @@ class Judge:
     def estimate(self, names: Names, rate_mbps: float, record: RecordBasis | None = None) -> Estimate:
         bases = (record or self.record, self.climate)
         by_set = (basis and partial(basis.time_down, rate_mbps=rate_mbps) for basis in bases)
-        return self._combined(names, self.paths.distance_m, *by_set)
+        return self.combined(names, self.paths.distance_m, *by_set)
 
     def by_distance(self, grid_m: FloatArray, link_sets: Sequence[Names], rate_mbps: float) -> list[Estimate]:
         """Each set's estimate, had the hop been of each of these lengths."""
         in_climate = list(filter(None, dict.fromkeys([*link_sets, *map(self.radios, link_sets)])))
         record = self.record and self.record.by_distance(grid_m, link_sets, rate_mbps).__getitem__
         climate = self.climate and self.climate.by_distance(grid_m, in_climate, rate_mbps).__getitem__
-        return [self._combined(names, grid_m, record, climate) for names in link_sets]
+        return [self.combined(names, grid_m, record, climate) for names in link_sets]
 
     @cached_property
     def doubts(self) -> tuple[str, ...]:
@@ -133,7 +151,7 @@ class Judge:
         place = self.paths.latitude_deg, self.paths.longitude_deg
         return self.record.weather.doubts(None if np.isnan(place[0]) else Site(*place)) if self.record else ()
 
-    def _combined(self, names: Names, distance_m: Any, record: Any, climate: Any) -> Estimate:
+    def combined(self, names: Names, distance_m: Any, record: Any, climate: Any) -> Estimate:
         """`record` and `climate` give the time down of a set of links. Either may be None."""
         radios = self.radios(names)
         if not record:
@@ -155,7 +173,7 @@ class Judge:
             central, central.least, low, np.minimum(np.maximum(high, by_climate), backed), by_climate, backed
         )
 
-    def _verdict(self, names: Names, rate_mbps: float, allowed: Any, estimate: Estimate) -> tuple[Any, Any]:
+    def _in_weather(self, names: Names, rate_mbps: float, allowed: Any, estimate: Estimate) -> tuple[Any, Any]:
         reason: Any = np.full(np.shape(estimate.high + allowed), "", object)
         for applies, text in [
             self._shortfall(names, allowed, estimate),

@@ -1,5 +1,7 @@
 """What a plan assumes, noted as it is made."""
 
+from collections.abc import Sequence
+
 from linksel._display import Note
 from linksel.links import CAUTIOUS_FACTOR, Hop, RadioLink
 from linksel.planning.judge import Judge
@@ -26,6 +28,12 @@ def plan_notes(hop: Hop, judge: Judge, station: Site | None, is_rain_stated: boo
     return (*texts, *_multipath_note(placed))
 
 
+def unjudged_note(links: Sequence[str], has_record: bool) -> list[str]:
+    """On the links of a catalogue that the search by price could not count."""
+    cause = "the record lacks weather that they need" if has_record else "no map gives fog"
+    return [f"These links cannot be part of the cheapest set, since {cause}: {', '.join(links)}."] if links else []
+
+
 def _multipath_note(hop: Hop) -> list[str]:
     radios = [link for link in hop.equipment.links.values() if isinstance(link, RadioLink) and link.multipath != "none"]
     if not radios or hop.distance_m <= p530.MULTIPATH_ABOVE_M:
@@ -38,4 +46,6 @@ def _multipath_note(hop: Hop) -> list[str]:
     if not maps.has_maps():
         return [f"{cautious}, since the climate maps are not installed."]
     height = f"the lower antenna {hop.climate.lower_m:,.0f} m above sea level"
+    if any(site.height_m is None for site in hop.sites):
+        height = "the path taken to be at sea level, which is cautious"
     return [f"Multipath follows ITU-R P.530-17, with K = {hop.climate.factor:.2g} from its maps and {height}."]

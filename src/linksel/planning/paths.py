@@ -8,6 +8,7 @@ from linksel.links import Climate, Hop
 from linksel.propagation import RainClimate, maps
 from linksel.quantities import checked
 from linksel.site import Site
+from linksel.terrain import Sight
 from linksel.weather import SiteClimate
 
 MISPLACED = "the place is on ice or at sea, as if latitude and longitude were swapped"
@@ -23,6 +24,7 @@ class Paths(NamedTuple):
     longitude_deg: Any = np.nan
     is_misplaced: Any = False
     """Whether the climate rests on coordinates that look swapped."""
+    sight: Sight = Sight()
 
     @property
     def rain(self) -> RainClimate | None:
@@ -31,7 +33,8 @@ class Paths(NamedTuple):
     def take(self, hops: Any) -> "Paths":
         multipath = Climate(*(np.broadcast_to(each, self.distance_m.shape)[hops] for each in self.multipath))
         climate = self.climate and self.climate.take(hops)
-        return Paths(self.distance_m[hops], multipath, climate, *(each[hops] for each in self[3:]))
+        place = (each[hops] for each in self[3:-1])
+        return Paths(self.distance_m[hops], multipath, climate, *place)._replace(sight=self.sight.take(hops))
 
 
 def locate(distance_m: Any, latitude_deg: Any, longitude_deg: Any, heights_m: Any, r001_mm_h: Any) -> Paths:

@@ -1,6 +1,7 @@
 """`plan`: from a hop, and a weather record or a climate, to the figures of every link and combination."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -12,11 +13,13 @@ from linksel.links import Equipment, HopLike, SiteLike, as_hop, require_rule, ta
 from linksel.planning import details, views
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.judge import Judge
-from linksel.planning.notes import plan_notes
+from linksel.planning.notes import plan_notes, unjudged_note
 from linksel.planning.paths import paths_of
 from linksel.planning.reach import distance_grid_m
-from linksel.planning.results import Availability, Level, LinkSets, Plan, Views
+from linksel.planning.results import Availability, Level, LinkSets, Plan, Views, native
+from linksel.planning.selection import select_by_price
 from linksel.quantities import checked
+from linksel.terrain import NO_CLUTTER, Clearance, ProfileLike, Survey, TerrainLike, read_profile
 from linksel.traces import Names
 from linksel.weather import WeatherLike, as_record, station_of
 
@@ -41,6 +44,9 @@ def plan(
     rule: str = "highest-capacity",
     assume: Mapping[str, float] | None = None,
     peaks: bool = True,
+    terrain: TerrainLike | None = None,
+    profile: ProfileLike | None = None,
+    mast_m: float | Sequence[float] | None = None,
 ) -> Plan:
     """Work out the availability, throughput and reach of a hop, for each link and each combination.
 
@@ -56,7 +62,8 @@ def plan(
     site
         A `Site` or (latitude, longitude[, height_m]), or a list of both ends.
     equipment
-        A preset's name, a TOML file or an `Equipment`; the hop's own, or else `"itu"`.
+        A preset's name, a TOML file or an `Equipment`; the hop's own, or else `"itu"`. If its links have prices, the
+        plan is of the cheapest set of up to three that meets every level.
     target_pct, rate_mbps
         The service level: 99.99% and the equipment's `min_rate_mbps` unless given.
     levels
@@ -69,6 +76,12 @@ def plan(
         Values for what the record lacks, such as `{"visibility_km": 10}`.
     peaks
         Whether rain varies within its interval, and visibility within its reported step.
+    terrain
+        Elevation files, SRTM or GeoTIFF, for the clearance between two sites.
+    profile
+        In their place, a table of `distance_m`, `ground_m` and perhaps `obstacle_m`. It gives the length too.
+    mast_m
+        The antennas' heights above the ground, in place of the sites' heights above the sea.
 
     Returns
     -------
@@ -80,18 +93,29 @@ def plan(
     >>> result.links["radio"].verdict
     'misses'
     """
+    ground = None if profile is None else read_profile(profile)
+    if ground and hop is None:
+        hop = float(ground.distance_m[-1])
     hop, record = as_hop(hop, equipment, site), None if weather is None else as_record(weather)
     require_rule(rule)
-    wanted = _levels(hop.equipment, rate_mbps, target_pct, levels)
+    wanted = service_levels(hop.equipment, rate_mbps, target_pct, levels)
     (rate_mbps, target_pct), hop = wanted[0], hop.with_equipment(hop.equipment.at_rate(wanted[0][0]))
 
     station = None if record is None else station_of(record)
-    paths = paths_of(hop, station, r001_mm_h)
+    survey = Survey(hop, terrain, ground, mast_m)
+    paths = paths_of(survey.hop, station, r001_mm_h)._replace(sight=survey.sight)
     if record is None:
         require_climate(paths.climate is not None, bool(hop.sites), assume)
         if not peaks:
             raise InputError("`peaks=False` is for a weather record, and none is given")
-    recorded = None if record is None else RecordedWeather(record, hop.equipment, assume, paths.rain, peaks)
+    in_record = (
+        None if record is None else partial(RecordedWeather, record, assume=assume, rain=paths.rain, peaks=peaks)
+    )
+    selection = select_by_price(hop.equipment, paths, in_record, wanted) if hop.equipment.is_catalogue else None
+    if selection:  # the lowest frequency may now be another
+        survey = Survey(hop.with_equipment(hop.equipment.only(selection.offers[0].links)), terrain, ground, mast_m)
+    hop = survey.hop
+    recorded = in_record(hop.equipment) if in_record else None
     missing = recorded.weather.missing if recorded else dict.fromkeys(hop.links, ())
     every_set = _link_sets(hop.links, tuple(name for name in hop.links if not missing[name]))
     link_sets = [names for names in every_set if not any(missing[name] for name in names)]
@@ -102,6 +126,14 @@ def plan(
         Availability(names, tuple(dict.fromkeys(sum((missing[name] for name in names), ())))) for names in every_set
     ]
     sets = _as_sets([*({each.links: each for each in [*lacking, *figures]}).values()])
+    clearance = survey.sight.figures(hop.equipment.lowest_frequency_ghz())
+    notes = [*plan_notes(hop, judge, station, r001_mm_h is not None)]
+    notes += [NO_CLUTTER] if terrain else []
+    notes += unjudged_note(selection.unjudged, bool(recorded)) if selection else []
+    notes += (
+        [f"These columns of the profile are not read: {', '.join(ground.unread)}."] if ground and ground.unread else []
+    )
+    of_path: Any = {"profile": survey.profile, "sight": survey.sight}
     return Plan(
         **vars(sets),
         basis="record" if recorded else "climate",
@@ -109,12 +141,17 @@ def plan(
         target_pct=target_pct,
         rule=rule,
         levels=tuple(_level(judge, *each) for each in wanted),
+        clearance=Clearance(**{name: native(value) for name, value in clearance.items()}),
+        ends=survey.ends,
+        underground=survey.underground,
+        cheapest=selection.cheapest if selection else None,
+        offers=selection.offers if selection else (),
         standard=_by_standard(judge, rate_mbps, target_pct),
         r001_mm_h=float(paths.climate.r001_mm_h) if paths.climate else None,
         doubts=judge.doubts,
         misplaced=bool(paths.is_misplaced),
-        notes=plan_notes(hop, judge, station, r001_mm_h is not None),
-        views=Views(distance_grid_m(hop.distance_m), curves, **views.of_record(hop, judge, figures, rule)),
+        notes=tuple(notes),
+        views=Views(distance_grid_m(hop.distance_m), curves, **of_path, **views.of_record(hop, judge, figures, rule)),
         **(_about(judge.record, target_pct) if judge.record else {}),
     )
 
@@ -129,7 +166,9 @@ def require_climate(has_climate: bool, has_place: bool, assume: Mapping[str, flo
         raise InputError("`assume` fills the gaps in a weather record, and none is given")
 
 
-def _levels(equipment: Equipment, rate_mbps: float | None, target_pct: float | None, levels: Sequence[Any]) -> Levels:
+def service_levels(
+    equipment: Equipment, rate_mbps: float | None, target_pct: float | None, levels: Sequence[Any]
+) -> Levels:
     if len(levels) > MAX_LEVELS or any(np.shape(each) != (2,) for each in levels):
         raise InputError(f"`levels` must be up to {MAX_LEVELS} pairs of a rate and a target, such as (1000, 99.99)")
     first = (

@@ -11,6 +11,7 @@ from linksel._core import FloatArray
 from linksel._display import percent_in_words, time_in_words
 from linksel.links import Equipment, Hop
 from linksel.results import Result
+from linksel.terrain import Clearance, End, Profile, Sight
 from linksel.traces import Trace
 
 Verdict: TypeAlias = Literal["meets", "unproven", "misses"]
@@ -30,6 +31,8 @@ class ModeAvailability:
     """The clear-air level above this modulation's threshold, with nothing set aside for fades."""
     availability_pct: float
     """The share of the time for which the link carries this rate or more."""
+    level_dbm: float | None = None
+    """In a plan, the received level in clear air at this modulation's own transmit power."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +55,8 @@ class Availability:
     """The time without the required rate."""
     spare_db: float | None = None
     """The further loss at which the target is just met; negative if that much is lacking."""
+    blocked: bool = False
+    """Whether the line of sight is cut. The figures are then those of a path that has been cleared."""
     left_out: tuple[str, ...] = ()
     """The optical links that these figures do not count, since a climate has no fog."""
     best_case: bool = False
@@ -88,7 +93,7 @@ class Availability:
     @classmethod
     def of(cls, links: tuple[str, ...], **figures: Any) -> Self:
         """From figures that may be NumPy's, in which NaN means none."""
-        return cls(links, **{name: _native(value) for name, value in figures.items()})
+        return cls(links, **{name: native(value) for name, value in figures.items()})
 
     @property
     def name(self) -> str:
@@ -105,14 +110,16 @@ class Availability:
             return f"<Availability of {self.name}: no figure without a record of {', '.join(self.missing)}>"
         if self.too_slow:
             return f"<Availability of {self.name}: too slow for the required rate; {self.verdict}>"
+        if self.blocked:
+            return f"<Availability of {self.name}: the path is blocked; {self.verdict}>"
         down = time_in_words(self.down_min_per_year)
         share = percent_in_words(self.availability_pct)
         return f"<Availability of {self.name}: {share}, down {down} a year; {self.verdict}>"
 
 
-def _native(value: Any) -> Any:
+def native(value: Any) -> Any:
     if isinstance(value, tuple):
-        return tuple(map(_native, value))
+        return tuple(map(native, value))
     value = value.item() if isinstance(value, np.ndarray | np.generic) else value
     return None if value != value else value
 
@@ -148,6 +155,24 @@ class Level(Availability):
     """The availability in the place's climate, if that is known."""
     standard: Availability | None
     """By ITU-R P.530, if the climate is known."""
+
+
+@dataclass(frozen=True)
+class Priced:
+    """A set of links from a catalogue, and the sum of their prices."""
+
+    links: tuple[str, ...]
+    price: float
+
+
+@dataclass(frozen=True)
+class Offer(Priced):
+    """Such a set on one hop."""
+
+    verdict: Verdict
+    """The worst of any service level."""
+    at_least_pct: tuple[float, ...]
+    """The lower end of the availability's interval, for each service level."""
 
 
 @dataclass(frozen=True)
@@ -191,6 +216,8 @@ class Views:
     """Months by hours of the day in UTC, by the name of the set of links."""
     worst_event: Event | None = None
     best_link: BestLinkMap | None = None
+    profile: Profile | None = None
+    sight: Sight = field(default_factory=Sight)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -207,6 +234,16 @@ class Plan(Result, LinkSets):
     """Which working link carries the traffic."""
     levels: tuple[Level, ...]
     """Every service level that was asked for."""
+    clearance: Clearance
+    """Of the line of sight."""
+    ends: tuple[End, ...]
+    """Each antenna's heights, azimuth and tilt."""
+    underground: bool = False
+    """Whether a stated height above the sea is under the ground, as if it were that of a mast."""
+    cheapest: Priced | None = None
+    """Of a catalogue, the cheapest set that meets every level. The plan is of that set, or else of the nearest miss."""
+    offers: tuple[Offer, ...] = ()
+    """That set, and the next few."""
     standard: LinkSets | None = None
     """The figures of ITU-R P.530-17, for the links that it covers, wherever the place or its rain is known."""
     r001_mm_h: float | None = None

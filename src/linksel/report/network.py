@@ -8,12 +8,24 @@ import numpy as np
 
 from linksel._display import Chart, Document, Note, Section, Table, caveats
 from linksel._display.figures import BLUE, ORANGE, RED, legend_above
-from linksel.network import ENDS, NetworkPlan
+from linksel.network import CLEARANCE, ENDS, NetworkPlan
 from linksel.planning import VERDICTS
+from linksel.report.kml import kml_bytes
 from linksel.report.planning.document import LEFT_OUT
-from linksel.report.planning.tables import AT_LEAST, AVAILABILITY, BY_STANDARD, MEETS, SPARE, WORST_MONTH, rounded
+from linksel.report.planning.path import RULE
+from linksel.report.planning.tables import (
+    AT_LEAST,
+    AVAILABILITY,
+    BY_STANDARD,
+    MEETS,
+    SPARE,
+    WORST_MONTH,
+    price_in_words,
+    rounded,
+)
 from linksel.results import View
 from linksel.tables import csv_bytes
+from linksel.terrain import NO_CLUTTER
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +34,9 @@ if TYPE_CHECKING:
 HOPS_IN_A_REPORT = 500
 HOPS_IN_A_TERMINAL = 20
 DRAWN_AS_LINES = 2000
+STATES = ("clear", "grazing", "blocked", "unknown")
+NAMED_ON_THE_MAP = 30
+COLOURS: dict[str, str] = dict(zip(VERDICTS, (BLUE, ORANGE, RED), strict=True))
 
 
 class NetworkView(View[NetworkPlan]):
@@ -36,9 +51,34 @@ class NetworkView(View[NetworkPlan]):
         side = "short" if spare_db < 0 else "to spare"
         return f"{text} The worst is {worst['hop']} ({worst['verdict']}), {abs(spare_db):.1f} dB {side}."
 
+    def answer(self) -> list[str]:
+        hops, states = self.result.hops, self.result.hops["clearance"].value_counts()
+        paths = ", ".join(f"{states[state]:,} {state}" for state in STATES if state in states)
+        sight = f"Paths: {paths}. {NO_CLUTTER}"
+        if not self.result.has_terrain:
+            blocked = f"Paths that the Earth's bulge blocks: {states['blocked']:,}. " if "blocked" in states else ""
+            assumed = "Otherwise the" if blocked else "The"
+            sight = Note(f"{blocked}{assumed} line of sight is assumed.", "Give `terrain` to check it.")
+        paragraphs = [self.headline(), sight]
+        if len(low := hops.loc[hops["underground"], "hop"]):
+            named = ", ".join(low[:5]) + (f" and {len(low) - 5:,} more" if len(low) > 5 else "")
+            paragraphs.append(
+                f"A height above sea level is under the ground on {named}. Is it the height of a mast? If so, put it "
+                "in the column mast_a_m or mast_b_m."
+            )
+        if priced := int(hops["price"].notna().sum()):
+            found = hops.loc[hops["cheapest"].notna(), "price"]
+            paragraphs.append(
+                f"Hops for which a set of the catalogue meets every level: {len(found):,} of {priced:,}."
+                + (f" Their cheapest sets cost {price_in_words(found.sum())} in all." if len(found) else "")
+            )
+        return paragraphs
+
     def table(self) -> Table:
         """Each hop's verdict, the worst first."""
         hops = self.result.worst_first.reset_index(drop=True)
+        has_figures = ~hops["too_slow"] & (hops["clearance"] != "blocked")
+        slow = np.where(hops["too_slow"], np.where(hops["reason"] == "", "too slow", "too slow, and "), "")
         columns = {
             "Hop": hops["hop"],
             "Verdict": hops["verdict"],
@@ -46,28 +86,52 @@ class NetworkView(View[NetworkPlan]):
             "Length (m)": hops["distance_m"].round(),
             "Rate (Mbit/s)": hops["rate_mbps"],
             "Target": hops["target_pct"].map("{:.10g}%".format),
-            AVAILABILITY: hops["availability_pct"],
-            AT_LEAST: hops["at_least_pct"],
-            WORST_MONTH: hops["worst_month_availability_pct"],
-            BY_STANDARD: hops["standard_pct"],
-            "Down (min a year)": hops["down_min_per_year"].map(rounded, na_action="ignore"),
+            AVAILABILITY: hops["availability_pct"].where(has_figures),
+            AT_LEAST: hops["at_least_pct"].where(has_figures),
+            WORST_MONTH: hops["worst_month_availability_pct"].where(has_figures),
+            BY_STANDARD: hops["standard_pct"].where(has_figures),
+            "Down (min a year)": hops["down_min_per_year"].where(has_figures).map(rounded, na_action="ignore"),
             "Links": hops["links"] + np.where(hops["best_case"], " (at best)", ""),
-            "Reason": hops["reason"],
+            **({"Price": hops["price"].map(price_in_words, na_action="ignore")} if hops["price"].notna().any() else {}),
+            "Reason": hops["reason"].radd(slow.astype(object)),
         }
-        return Table.of("worst-first", f"The worst first. {SPARE} The figures are for the links named.", columns)
+        caption = f"The worst first. {SPARE} The figures are for the links named"
+        caption += ", at each hop's worst service level." if len(self.result.levels) > len(hops) else "."
+        return Table.of("worst-first", caption, columns)
+
+    def _paths(self) -> Table:
+        hops = self.result.worst_first.head(HOPS_IN_A_REPORT)
+        columns = {
+            "Hop": hops["hop"],
+            "Path": hops["clearance"],
+            "Least clearance (Fresnel radii)": np.floor(hops["least_fresnel_radii"] * 100) / 100,
+            "Clearance there (m)": hops["clearance_m"].round(1),
+            "From end A (m)": hops["at_m"].round(),
+            "Lowest masts (m)" if self.result.has_terrain else "Lowest heights (m)": hops["least_mast_m"],
+        }
+        return Table.of("clearance", f"{RULE} The lowest masts would clear the path if both ends had one.", columns)
 
     def draw(self, axes: "Axes") -> None:
         from matplotlib.collections import LineCollection
 
         result = self.result
         handles = []
-        for verdict, colour, marker in zip(VERDICTS, (BLUE, ORANGE, RED), "o^X", strict=True):
-            lines = result.hops.loc[result.hops["verdict"] == verdict, list(ENDS)].to_numpy().reshape(-1, 2, 2)
+        ends = result.hops[list(ENDS)].to_numpy(copy=True).reshape(-1, 2, 2)
+        if np.ptp(ends[..., 0] % 360) < np.ptp(ends[..., 0]) - 1:  # a network around 180°
+            ends[..., 0] %= 360
+        ends[..., 0] = np.unwrap(ends[..., 0], period=360)
+        for name, middle in (
+            zip(result.hops["hop"], ends.mean(axis=1), strict=True) if len(ends) <= NAMED_ON_THE_MAP else ()
+        ):
+            axes.annotate(name[:24], middle, (4, 4), textcoords="offset points", fontsize=7, parse_math=False)
+        for (verdict, colour), marker in zip(COLOURS.items(), "o^X", strict=True):
+            lines = ends[result.hops["verdict"] == verdict]
             is_image = len(result.hops) > DRAWN_AS_LINES
             axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=1.2, rasterized=is_image))
             handles += axes.plot(*lines.mean(axis=1).T, marker, color=colour, markersize=4, rasterized=is_image)
         axes.set_aspect(1 / max(np.cos(np.radians(result.hops["lat_a"].mean())), 0.1), adjustable="datalim")
         axes.ticklabel_format(useOffset=False)
+        axes.xaxis.set_major_formatter(lambda east, _: f"{east - 360 * (east > 180) + 360 * (east < -180):z.8g}")
         axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
         legend_above(axes, handles, [verdict.capitalize() for verdict in VERDICTS])
 
@@ -75,9 +139,12 @@ class NetworkView(View[NetworkPlan]):
         """As in `results.json`."""
         result = self.result
         interval_pct = result.hops[["at_least_pct", "at_most_pct"]].to_numpy().tolist()
+        clearance = result.hops[["clearance", *CLEARANCE]].rename(columns={"clearance": "state"}).to_dict("records")
+        nested = {"availability_interval_pct": interval_pct, "clearance": clearance}
         return {
             "basis": result.basis,
-            "hops": result.hops.assign(availability_interval_pct=interval_pct),
+            "hops": result.hops.drop(columns=list(CLEARANCE)).assign(**nested),
+            "levels": result.levels,
             "notes": result.notes,
         }
 
@@ -85,20 +152,33 @@ class NetworkView(View[NetworkPlan]):
         return [self.table().head(HOPS_IN_A_TERMINAL)]
 
     def document(self) -> Document:
-        result, table = self.result, self.table()
+        result, table, geojson = self.result, self.table(), self.result.to_geojson()
         if len(result.hops) > HOPS_IN_A_REPORT:
             caption = f"{table.caption} These are the worst {HOPS_IN_A_REPORT}; plan.csv has them all."
             table = replace(table.head(HOPS_IN_A_REPORT), caption=caption)
+        # One table of every column is wider than a page.
+        verdicts = [each for each in table.frame if each in ("Hop", "Verdict", "Links", "Price", "Reason")]
+        figures = [each for each in table.frame if each == "Hop" or each not in verdicts]
+        hops = [
+            Table("verdicts", "The worst first.", table.frame[verdicts]),
+            replace(table, frame=table.frame[figures], source=table.frame),
+        ]
+        paths = (
+            [Section("Paths", [self._paths()])]
+            if result.has_terrain or "blocked" in set(result.hops["clearance"])
+            else []
+        )
         chart = Chart("map", "The hops by verdict.", lambda figure: self.draw(figure.subplots()), (7, 5))
         weather = "the weather record" if result.basis == "record" else "each hop's own climate, by the ITU's maps"
         basis = [f"The figures come from the link budget in {weather}. {MEETS}", LEFT_OUT, Note.joined(result.notes)]
         return Document(
             f"Plan for a network of {len(result.hops):,} hop{'s' * (len(result.hops) > 1)}",
             self.answer(),
-            [Section("Hops", [table, chart]), Section("What this rests on", basis)],
+            [Section("Hops", [chart, *hops]), *paths, Section("What this rests on", basis)],
             self.summary(),
             attachments={
-                "plan.csv": csv_bytes(result.hops),
-                "plan.geojson": json.dumps(result.to_geojson(), allow_nan=False).encode(),
+                "plan.csv": csv_bytes(result.flat),
+                "plan.geojson": json.dumps(geojson, allow_nan=False).encode(),
+                "plan.kml": kml_bytes(geojson, "hop", "verdict", COLOURS),
             },
         )

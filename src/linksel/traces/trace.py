@@ -90,8 +90,9 @@ class Trace(Result):
         """A link's SNR above what the equipment's `min_rate_mbps` needs."""
         return self.snr_db[name] - self.equipment.links[name].required_snr_db(self.equipment.min_rate_mbps)
 
-    def budget(self, rule: str = "least-energy") -> Budget:
+    def budget(self, rule: str | None = None) -> Budget:
         """Each link's margin, rate and energy in each sample, and the rule's choice."""
+        rule = rule or self.equipment.usual_rule
         return budget_at_snr(self.equipment, np.array([self.snr_db[name] for name in self.equipment.links]).T, rule)
 
     def take(self, samples: np.ndarray | slice) -> "Trace":

@@ -9,19 +9,19 @@ import pandas as pd
 from linksel._display import Chart, Document, Heading, Note, Section, Table, rate_in_words, time_in_words
 from linksel.links import RadioLink, Terminal
 from linksel.planning import Availability, Event, Plan
-from linksel.report.planning import charts, tables
+from linksel.report.planning import charts, path, tables
 from linksel.report.planning.words import answer
 
 LEFT_OUT = (
-    "The line of sight is taken as clear, switching as instant, and equipment as never breaking. Terrain, "
-    "interference, ducting, ice and frequency-selective fading are left out."
+    "Switching is taken as instant, and equipment as never breaking. Diffraction, interference, ducting, ice and "
+    "frequency-selective fading are left out."
 )
 
 
 def document(result: Plan) -> Document:
     names = " to ".join(site.name for site in result.hop.sites if site.name)
     title = f"Plan for a hop of {result.distance_m:,.0f} m" + (f": {names}" if names else "")
-    sections = [_hop(result), _budget(result), _availability(result), _outages(result), _basis(result)]
+    sections = [each(result) for each in (_hop, _path, _budget, _availability, _outages, _basis, _signatures)]
     return Document(
         title + (" in synthetic weather" if result.synthetic else ""),
         answer(result),
@@ -32,8 +32,8 @@ def document(result: Plan) -> Document:
 
 def _hop(plan: Plan) -> Section:
     facts = {"Length": f"{plan.distance_m:,.0f} m"}
-    for label, site in zip(["Site A", "Site B"] if plan.hop.sites[1:] else ["Site"], plan.hop.sites, strict=False):
-        facts[label] = str(site) + ("" if site.height_m is None else f", antenna {site.height_m:g} m above sea level")
+    for site in plan.hop.sites if len(plan.hop.sites) == 1 else ():
+        facts["Site"] = str(site) + ("" if site.height_m is None else f", antenna {site.height_m:g} m above sea level")
     facts["Equipment"] = plan.equipment.description or ", ".join(plan.equipment.names)
     if plan.equipment.combine == "sum":
         facts["Traffic"] = "The links add their rates"
@@ -46,13 +46,25 @@ def _hop(plan: Plan) -> Section:
         "Service levels and the hop",
         [
             tables.levels(plan),
+            *([tables.offers(plan)] if plan.offers else []),
             Table("hop", "", pd.DataFrame(facts.items(), columns=["Item", "Value"])),
         ],
     )
 
 
+def _path(plan: Plan) -> Section:
+    chart = Chart("profile", path.caption(plan), partial(path.draw, plan), (7, 3))
+    blocks: list[Any] = [path.ends(plan), path.in_words(plan), chart]
+    return Section("The path", [block for block in blocks if block is not None])
+
+
 def _budget(plan: Plan) -> Section:
-    return Section("Link budget and clearance", [tables.clear_air(plan.hop), tables.clearance(plan.hop)])
+    return Section("Links and their budgets", [tables.links(plan.hop), tables.clear_air(plan.hop)])
+
+
+def _signatures(plan: Plan) -> Section:
+    rows = [{"Role": role, "Name": "", "Date": "", "Signature": ""} for role in ("Planned by", "Approved by")]
+    return Section("Signatures", [Table.of("signatures", "", rows)])
 
 
 def _availability(plan: Plan) -> Section:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linksel import propagation
 from linksel._core import YEAR_MIN
 from linksel._display import Heading, Table, rate_in_words, span_in_words
-from linksel.links import Hop, OpticalLink, RadioLink, link_budget
+from linksel.links import Hop, RadioLink, link_budget
 from linksel.planning import Availability, Plan
 from linksel.report.links import power_rows
 
@@ -19,8 +18,7 @@ WORST_MONTH = Heading("Worst month (%)", "availability")
 BY_STANDARD = Heading("By P.530 (%)", "availability")
 SPARE = "Spare is the further loss at which the target is just met; a negative figure is what is lacking."
 MEETS = "A verdict of “meets” needs the whole interval, which holds the model's error, and ITU-R P.530's figure too."
-ALONG = (0.1, 0.25, 0.5)
-LOW_K_FACTOR, LOW_K_SHARE = 2 / 3, 0.6
+IF_CLEARED = " The path is blocked, so the figures are those that it would have if it were cleared."
 
 
 def availability(plan: Plan) -> Table:
@@ -42,9 +40,9 @@ def availability(plan: Plan) -> Table:
     ]
     caption = (
         f"Each link and each combination, at {rate} against the target of {plan.target_pct:.10g}%. "
-        "The longest hop is where availability falls to the target."
+        "The longest hop is where availability falls to the target, whatever the terrain."
     )
-    return Table.of("availability", caption, rows)
+    return Table.of("availability", caption + IF_CLEARED * plan.levels[0].blocked, rows)
 
 
 def levels(plan: Plan) -> Table:
@@ -58,7 +56,7 @@ def levels(plan: Plan) -> Table:
         | ({BY_STANDARD: level.standard.availability_pct} if level.standard else {})
         for level in plan.levels
     ]
-    caption = SPARE
+    caption = IF_CLEARED.strip() if plan.levels[0].blocked else SPARE
     if plan.hours:
         caption += f" An availability of 100 means only that {span_in_words(plan.hours)} held no such outage."
     return Table.of("levels", f"{caption} {MEETS}", rows)
@@ -86,10 +84,12 @@ def modes(plan: Plan) -> Table:
         by_standard = {mode.rate_mbps: mode for mode in theirs.modes} if theirs else {}
         for mode in each.modes:
             row = {"Link": name + qualifier(each), "Modulation": mode.name, "Rate (Mbit/s)": mode.rate_mbps}
+            row["Level (dBm)"] = mode.level_dbm and round(mode.level_dbm, 1)
             row |= {"Fade margin (dB)": floored_db(mode.fade_margin_db), AVAILABILITY: mode.availability_pct}
             row["Down (min a year)"] = rounded((1 - mode.availability_pct / 100) * YEAR_MIN)
             rows.append(row | ({BY_STANDARD: by_standard[mode.rate_mbps].availability_pct} if by_standard else {}))
-    return Table.of("modulations", "The time for which each link carries each modulation or a faster one.", rows)
+    caption = "Each modulation's level in clear air, and the time for which the link carries it or a faster one."
+    return Table.of("modulations", caption + IF_CLEARED * plan.levels[0].blocked, rows)
 
 
 def clear_air(hop: Hop) -> Table:
@@ -108,27 +108,55 @@ def clear_air(hop: Hop) -> Table:
     return Table("budget", "The budget in clear air, at 15 °C and 60% humidity.", frame)
 
 
-def clearance(hop: Hop) -> Table:
-    """How far the line of sight must pass above an obstacle on a flat profile (ITU-R P.530-17, §2.2.2).
-
-    That is the whole first Fresnel zone in usual air, and 0.6 of it when the air bends the ray upward.
-    """
-    frequency_ghz = min(map(_frequency_ghz, hop.equipment.links.values()))
-    radius_m = propagation.fresnel_radius_m(frequency_ghz, hop.distance_m, ALONG)
-    bulge_m, low_k_bulge_m = (propagation.earth_bulge_m(hop.distance_m, ALONG, k) for k in (4 / 3, LOW_K_FACTOR))
-    needed_m = np.maximum(radius_m + bulge_m, LOW_K_SHARE * radius_m + low_k_bulge_m)
-    columns = {
-        "From either end (m)": np.round(np.multiply(ALONG, hop.distance_m)),
-        "First Fresnel radius (m)": radius_m.round(2),
-        "Earth's bulge, k = 4/3 (m)": bulge_m.round(2),
-        "Earth's bulge, k = 2/3 (m)": low_k_bulge_m.round(2),
-        "Clearance needed (m)": np.ceil(needed_m * 10) / 10,
-    }
+def links(hop: Hop) -> Table:
+    """What a licence and an installer need of each link."""
+    budget, columns = link_budget(hop, allow_for_fades=False), {}
+    for name, link in hop.equipment.links.items():
+        own = budget.links[name]
+        if isinstance(link, RadioLink):
+            gains_dbi = np.broadcast_to(link.antenna_gain_dbi, 2)
+            facts = {
+                "Frequency (GHz)": f"{link.frequency_ghz:.10g}",
+                "Polarisation": link.polarisation,
+                "Antenna gain, end A / end B (dBi)": " / ".join(f"{gain:g}" for gain in gains_dbi),
+                "EIRP, end A / end B (dBm)": " / ".join(f"{link.tx_power_dbm + gain:.1f}" for gain in gains_dbi),
+            }
+        else:
+            optics = {"Wavelength (nm)": link.wavelength_nm, "Divergence (mrad)": link.divergence_mrad}
+            facts = {
+                key: f"{value:g}" for key, value in (optics | {"Aperture (mm)": link.aperture_mm}).items() if value
+            }
+        facts |= {"Bandwidth (MHz)": f"{link.bandwidth_mhz:g}"} if link.bandwidth_mhz else {}
+        facts |= {"Price": price_in_words(link.price)} if link.price is not None else {}
+        columns[name] = facts | {
+            "Level at full power (dBm)": f"{own.rx_power_dbm:.1f}",
+            "Level at alignment (dBm)": f"{own.rx_power_dbm - link.back_off_db(own.snr_db):.1f}",
+        }
+    frame = pd.DataFrame(columns).fillna("").sort_index(key=lambda items: items.str.startswith("Level"), kind="stable")
     caption = (
-        "The clearance that the path needs above any obstacle, on a profile drawn with a flat Earth: the whole first "
-        "Fresnel zone of the lowest frequency at k = 4/3, and 0.6 of it at k = 2/3."
+        "Each link. The EIRP is at full power, before other losses. The level to expect at alignment is in clear air, "
+        "at the power of the fastest modulation that holds."
     )
-    return Table.of("clearance", caption, columns)
+    return Table("links", caption, frame.reset_index(names="Item", allow_duplicates=True))
+
+
+def offers(plan: Plan) -> Table:
+    """The cheapest sets of a catalogue."""
+    headings = [
+        Heading(f"At least (%), for {level.target_pct:.10g}% at {rate_in_words(1e6 * level.rate_mbps)}", "availability")
+        for level in plan.levels
+    ]
+    rows = [
+        {"Links": " + ".join(offer.links), "Price": price_in_words(offer.price), "Verdict": offer.verdict}
+        | dict(zip(headings, offer.at_least_pct, strict=True))
+        for offer in plan.offers
+    ]
+    caption = "The cheapest sets that meet every level." if plan.cheapest else "The sets that come nearest."
+    return Table.of("offers", f"{caption} A set that only adds links to an earlier one is left out.", rows)
+
+
+def price_in_words(price: float) -> str:
+    return f"{price:,.2f}".removesuffix(".00")
 
 
 def rounded(minutes: float | None) -> float | None:
@@ -138,7 +166,3 @@ def rounded(minutes: float | None) -> float | None:
 
 def floored_db(value_db: Any) -> float | None:
     return None if value_db is None else math.floor(value_db * 10 + 1e-9) / 10
-
-
-def _frequency_ghz(link: RadioLink | OpticalLink) -> float:
-    return link.frequency_ghz if isinstance(link, RadioLink) else propagation.SPEED_OF_LIGHT_M_S / link.wavelength_nm

@@ -25,7 +25,8 @@ class PlanView(View[Plan]):
 
     def terminal_tables(self) -> list[Table]:
         levels = [tables.levels(self.result)] if len(self.result.levels) > 1 else []
-        return [*levels, self.table(), tables.modes(self.result)]
+        offers = [tables.offers(self.result)] if self.result.offers else []
+        return [*offers, *levels, self.table(), tables.modes(self.result)]
 
     def draw(self, axes: "Axes") -> None:
         charts.availability_by_distance(self.result, axes)

@@ -11,6 +11,8 @@ from linksel._display import (
     time_in_words,
 )
 from linksel.planning import SHORTEST_M, Availability, Level, Plan
+from linksel.report.planning import path
+from linksel.report.planning.tables import price_in_words
 from linksel.weather import lack_in_words
 
 _REASONS = {
@@ -23,20 +25,37 @@ _REASONS = {
 def answer(plan: Plan) -> list[str]:
     """A plan's conclusion as paragraphs; the first is the headline."""
     best = plan.assessed[-1]
-    paragraphs = [headline(plan), "" if best.too_slow else _beside(plan), _lack(plan)]
-    if not best.too_slow:
-        paragraphs += [_throughput(plan, best), _choice(plan, best), _trust(plan, best)]
+    paragraphs = [headline(plan), path.question(plan)]
+    is_assumed = plan.clearance.state == "unknown" and not plan.views.sight.has_terrain
+    paragraphs += [] if is_assumed else [path.in_words(plan)]
+    if best.too_slow or best.blocked:
+        paragraphs.append(_lack(plan))
+    else:
+        paragraphs += [_beside(plan), _lack(plan), _throughput(plan, best), _choice(plan, best), _trust(plan, best)]
+    paragraphs += [path.in_words(plan)] if is_assumed else []
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
 def headline(plan: Plan) -> str:
     best, (first, *others) = plan.assessed[-1], plan.levels
     name = best.name if len(best.links) <= 4 else "the hop"
-    text = caveats(plan.synthetic, plan.assumed)
+    text = caveats(plan.synthetic, plan.assumed) + _cheapest(plan)
+    if best.blocked:
+        return f"{text}At {plan.distance_m:,.0f} m the path is blocked, so {name} misses every target."
     text += f"At {plan.distance_m:,.0f} m and {rate_in_words(plan.rate_mbps * 1e6)}, {name} {_verdict(first)}. "
     text += _time_up(plan, best)
     text += "".join(f"At {rate_in_words(level.rate_mbps * 1e6)} it {_verdict(level)}. " for level in others)
+    text += f"{path.ASSUMED} " if plan.verdict == "meets" and plan.clearance.state == "unknown" else ""
     return (text + _reach(plan, best)).strip() + (doubts_in_words(plan.doubts) if first.verdict == "misses" else "")
+
+
+def _cheapest(plan: Plan) -> str:
+    if not plan.offers:
+        return ""
+    offer = f"{' + '.join(plan.offers[0].links)}, at a price of {price_in_words(plan.offers[0].price)}. "
+    if plan.cheapest:
+        return f"The cheapest set that meets every level is {offer}"
+    return f"No set of up to three links meets every level. The nearest is {offer}"
 
 
 def _time_up(plan: Plan, best: Availability) -> str:
@@ -44,6 +63,7 @@ def _time_up(plan: Plan, best: Availability) -> str:
         subject = f"Without {' or '.join(best.left_out)}, it" if best.left_out else "It"
         return f"{subject} is too slow for {rate_in_words(plan.rate_mbps * 1e6)}. "
     text = "In this record" if plan.basis == "record" else "In this climate"
+    text += " and on a clear path" if plan.views.sight.doubt(plan.equipment.lowest_frequency_ghz()) != "" else ""
     text += f", without {' or '.join(best.left_out)}," if best.left_out else ", even with no fog," * best.best_case
     if best.down_min_per_year:
         text += f" it is up {percent_in_words(best.availability_pct)} of the time, and down "
@@ -74,6 +94,8 @@ def _reasons(figures: Availability) -> str:
 
 def _reach(plan: Plan, best: Availability) -> str:
     """A reach that the evidence does not support would be read as advice, so it is left to the table."""
+    if plan.views.sight.has_terrain:  # the ground of a longer or shorter hop is another
+        return ""
     if plan.misplaced or best.too_slow or (best.left_out and not best.reach_m):
         return ""
     if not best.reach_m:
