@@ -1,7 +1,9 @@
 """A place on the Earth."""
 
+import math
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -88,3 +90,15 @@ def as_site(site: "Site | str | tuple[float, ...]") -> Site:
     except (TypeError, ValueError) as error:
         raise InputError(f"`site` is {site!r}; give LAT,LON or LAT,LON,HEIGHT_M, such as 40.64,-73.78,30") from error
     return Site(latitude_deg, longitude_deg, height_m)  # type: ignore[arg-type]
+
+
+def geojson_line(lon_a: float, lat_a: float, lon_b: float, lat_b: float) -> dict[str, Any]:
+    """The GeoJSON geometry of a hop. One across 180° is cut in two there (RFC 7946, §3.1.9)."""
+    lon_a, lon_b = (lon - 360 * (lon > 180) for lon in (lon_a, lon_b))
+    lon_a = math.copysign(180, lon_b) if abs(lon_a) == 180 else lon_a
+    lon_b = math.copysign(180, lon_a) if abs(lon_b) == 180 else lon_b
+    if abs(lon_b - lon_a) <= 180:
+        return {"type": "LineString", "coordinates": [[lon_a, lat_a], [lon_b, lat_b]]}
+    edge = math.copysign(180, lon_a)
+    lat = lat_a + (lat_b - lat_a) * (edge - lon_a) / (lon_b + 2 * edge - lon_a)
+    return {"type": "MultiLineString", "coordinates": [[[lon_a, lat_a], [edge, lat]], [[-edge, lat], [lon_b, lat_b]]]}

@@ -104,6 +104,16 @@ def test_a_void_or_a_path_off_the_map_cannot_meet(tmp_path, grid):
     assert (result.clearance.state, result.verdict, result.clearance.least_mast_m) == ("unknown", "unproven", None)
 
 
+def test_an_inland_path_over_nothing_but_zeros_is_off_the_map(tmp_path):
+    shape = {"width": 99, "height": 99, "count": 1, "dtype": "int16", "crs": "EPSG:4326"}
+    with rasterio.open(
+        tmp_path / "t", "w", "GTiff", transform=Affine(1e-3, 0, -105, 0, -1e-3, 39.8), **shape
+    ) as raster:
+        raster.write(np.zeros((99, 99), "int16"), 1)
+    result = plan(site=[(39.74, -104.99), (39.75, -104.98)], mast_m=(30, 30), terrain=tmp_path / "t", equipment=radio())
+    assert (result.clearance.state, result.verdict) == ("unknown", "unproven")
+
+
 def test_tiles_join_in_any_order_and_the_finest_counts(tmp_path):
     tiles = [ridge(tmp_path / "s.tif", north=45.03), ridge(tmp_path / "n.tif", "EPSG:3035", south=45.029)]
     tiles.append(ridge(tmp_path / "coarse.tif", cell=200, edit=lambda heights, _: 0 * heights + 150))

@@ -1,7 +1,7 @@
 """Reading and checking a table of hops."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import pandas as pd
 from linksel._core import FloatArray, PathLike, preset_names
 from linksel.errors import InputError
 from linksel.hops.settings import in_words, setting_cells, setting_of, with_settings
-from linksel.links import Equipment, Hop, as_level, load_equipment
+from linksel.links import Equipment, Hop, Levels, as_level, load_equipment, service_levels
 from linksel.quantities import QUANTITY
 from linksel.site import Site, as_degrees, geodesic
 from linksel.tables import find_column, name_key, place, read_table, to_numbers
@@ -57,6 +57,19 @@ class HopTable(NamedTuple):
         own = {name: None if value != value else value for name, value in self.table.iloc[row].items()}
         ends = [Site(own[f"lat_{end}"], own[f"lon_{end}"], own[f"height_{end}_m"]) for end in "ab"]  # type: ignore[arg-type]
         return Hop(None, self.equipment[str(own["equipment"])].at_rate(own["rate_mbps"]), sites=ends)
+
+    def levels(self, rate_mbps: float | None, target_pct: float | None, levels: Sequence[Any]) -> list[Levels]:
+        """Each row's service levels. The rate and the target are for the rows that state none; `levels` are for all."""
+
+        @cache
+        def of_row(name: str, own_mbps: float | None, own_pct: float | None, listed: Any) -> Levels:
+            usual = (rate_mbps if own_mbps is None else own_mbps, target_pct if own_pct is None else own_pct)
+            return service_levels(self.equipment[name], *usual, [*listed, *levels])
+
+        service_levels(next(iter(self.equipment.values())), rate_mbps, target_pct, levels)  # even if no row uses them
+        stated = self.table[["rate_mbps", "target_pct"]]
+        cells = stated.astype(object).where(stated.notna(), None).to_numpy().T
+        return list(map(of_row, self.table["equipment"].tolist(), *cells, self.table["levels"].tolist()))
 
 
 def is_hop_column(name: str) -> bool:

@@ -54,7 +54,7 @@ class Hop:
     ) -> None:
         if site is not None and len(sites):
             raise InputError("give `site` or `sites`, not both")
-        places = _as_sites(sites if site is None else site)
+        places = as_sites(sites if site is None else site)
         vars(self).update(distance_m=_length_m(distance_m, places), equipment=load_equipment(equipment), sites=places)
 
     @staticmethod
@@ -108,23 +108,14 @@ def as_hop(
     rate_mbps: float | None = None,
 ) -> Hop:
     """The hop that a function's arguments describe. What is given beside a `Hop` replaces its own."""
-    sites = () if site is None else _as_sites(site)
+    sites = () if site is None else as_sites(site)
     if isinstance(hop, Hop):
         equipment, sites = equipment or hop.equipment, sites or hop.sites
         hop = hop.distance_m
     return Hop(hop, load_equipment(equipment or "itu").at_rate(rate_mbps), sites=sites)
 
 
-def as_level(text: str) -> tuple[float, float]:
-    """A service level's rate and target, from `RATE_MBPS:TARGET_PCT`."""
-    try:
-        rate_mbps, target_pct = map(float, text.removesuffix("%").split(":"))
-    except ValueError as error:
-        raise InputError(f"`level` is {text!r}; give RATE_MBPS:TARGET_PCT, such as 1000:99.99") from error
-    return float(checked(rate_mbps, "rate_mbps")), float(checked(target_pct, "target_pct"))
-
-
-def _as_sites(site: Any) -> tuple[Site, ...]:
+def as_sites(site: Any) -> tuple[Site, ...]:
     is_one = isinstance(site, Site | str) or (len(site) and isinstance(site[0], Real))
     return tuple(map(as_site, [site] if is_one else site))
 

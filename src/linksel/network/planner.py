@@ -1,7 +1,7 @@
 """`plan_network`: a verdict for every row of a table of hops."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,13 +20,17 @@ from linksel.planning import (
     locate,
     require_climate,
     select_by_price,
-    service_levels,
     unjudged_note,
 )
 from linksel.propagation import maps
-from linksel.quantities import checked
 from linksel.site import geodesic
-from linksel.terrain import NO_CLUTTER, Elevation, Sight, TerrainLike, is_underground, over_terrain, without_terrain
+from linksel.terrain import (
+    Elevation,
+    Sight,
+    TerrainLike,
+    clearance_columns,
+    survey_table,
+)
 from linksel.weather import PreparedWeather, WeatherLike, as_record
 
 LEVEL = ("rate_mbps", "target_pct")
@@ -80,13 +84,13 @@ def plan_network(
     >>> plan_network(pd.DataFrame([row | {"r001_mm_h": 30}])).hops["verdict"][0]
     'meets'
     """
-    table, by_name, files, notes = read_hops(hops, columns or {}, equipment)
-    wanted = _levels(table, by_name, rate_mbps, target_pct, levels)
+    table, by_name, files, notes = read = read_hops(hops, columns or {}, equipment)
+    wanted = read.levels(rate_mbps, target_pct, levels)
     record, elevation = None if weather is None else as_record(weather), Elevation(terrain) if terrain else None
     numbers = {name: table[name].to_numpy() for name in table.select_dtypes("number")}
     own = [by_name[name] for name in table["equipment"].tolist()]
     frequency_ghz = table["equipment"].map({name: each.lowest_frequency_ghz() for name, each in by_name.items()})
-    sight = _survey(numbers, elevation, frequency_ghz.to_numpy())
+    sight = survey_table(numbers, elevation, frequency_ghz.to_numpy())
     paths = _located(numbers, sight, slice(None))
     if record is None:
         require_climate(paths.climate is not None, True, assume)
@@ -103,7 +107,7 @@ def plan_network(
         table.at[at, "price"], frequency_ghz[at] = offer.price, own[at].lowest_frequency_ghz()
         notes += unjudged_note(selection.unjudged, record is not None)
     if table["price"].notna().any():
-        sight = _survey(numbers, elevation, frequency_ghz.to_numpy())
+        sight = survey_table(numbers, elevation, frequency_ghz.to_numpy())
 
     asked = pd.DataFrame([(at, *level) for at, each in enumerate(wanted) for level in each], columns=["row", *LEVEL])
     hop_of, targets_pct = asked["row"].to_numpy(), asked["target_pct"].to_numpy()
@@ -117,56 +121,21 @@ def plan_network(
         if judge.record:
             notes += _record_notes(table, judge.record.weather)
             synthetic, assumed = judge.record.weather.synthetic, assumed | dict(judge.record.weather.assumed)
-    notes += [NO_CLUTTER] if elevation else []
+    notes += elevation.notes if elevation else []
     if not maps.has_maps():
         notes.append("The climate maps are not installed, so multipath and the air are those of a cautious climate.")
 
     asked = asked.join(pd.concat(parts)).join(table["hop"], on="row")
     worst = worst_first(asked).drop_duplicates("row").set_index("row").drop(columns="hop")
-    table = table.drop(columns=list(LEVEL)).join(worst).assign(**_of_sight(numbers, sight, frequency_ghz.to_numpy()))
+    table = (
+        table.drop(columns=list(LEVEL))
+        .join(worst)
+        .assign(**clearance_columns(numbers, sight, frequency_ghz.to_numpy()))
+    )
     basis: Any = "climate" if record is None else "record"
     said = tuple(filter(None, dict.fromkeys(notes)))
     by_level, has_terrain = asked[list(LEVEL_COLUMNS)], bool(elevation)
     return NetworkPlan(table[list(COLUMNS)], basis, said, tuple(files), synthetic, assumed, by_level, has_terrain)
-
-
-def _levels(
-    table: pd.DataFrame,
-    by_name: Mapping[str, Equipment],
-    rate_mbps: float | None,
-    target_pct: float | None,
-    levels: Sequence[tuple[float, float]],
-) -> list[list[tuple[float, float]]]:
-    """Each row's service levels."""
-
-    @cache
-    def of_row(name: str, own_mbps: float | None, own_pct: float | None, listed: Any) -> Any:
-        return service_levels(by_name[name], own_mbps or rate_mbps, own_pct or target_pct, [*listed, *levels])
-
-    for name, value in zip(LEVEL, (rate_mbps, target_pct), strict=True):
-        if value is not None:
-            checked(value, name)
-    stated = (table[name].astype(object).where(table[name].notna(), None) for name in LEVEL)
-    return list(map(of_row, table["equipment"].tolist(), *stated, table["levels"]))
-
-
-def _survey(numbers: Mapping[str, np.ndarray], elevation: Elevation | None, frequency_ghz: np.ndarray) -> Sight:
-    def stacked(*names: str) -> np.ndarray:
-        return np.array([numbers[name] for name in names])
-
-    antennas = stacked("height_a_m", "height_b_m"), stacked("mast_a_m", "mast_b_m"), frequency_ghz
-    if elevation:
-        return over_terrain(elevation, stacked("lat_a", "lon_a", "lat_b", "lon_b"), *antennas)[0]
-    return without_terrain(numbers["distance_m"], stacked("latitude_deg", "longitude_deg"), *antennas)
-
-
-def _of_sight(numbers: Mapping[str, np.ndarray], sight: Sight, frequency_ghz: np.ndarray) -> dict[str, Any]:
-    figures = sight.figures(frequency_ghz)
-    underground = [
-        is_underground(numbers[f"lat_{end}"], numbers[f"lon_{end}"], numbers[f"height_{end}_m"], ground_m)
-        for end, ground_m in zip("ab", (sight.ground_a_m, sight.ground_b_m), strict=True)
-    ]
-    return figures | {"clearance": figures["state"], "underground": np.any(underground, axis=0)}
 
 
 def _located(numbers: Mapping[str, np.ndarray], sight: Sight, rows: Any) -> Paths:

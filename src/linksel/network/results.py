@@ -1,6 +1,5 @@
 """What a network's plan holds."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ import pandas as pd
 
 from linksel.planning import VERDICTS
 from linksel.results import Result
+from linksel.site import geojson_line
 
 ENDS = ("lon_a", "lat_a", "lon_b", "lat_b")
 CLEARANCE = ("least_fresnel_radii", "clearance_m", "at_m", "least_mast_m")
@@ -68,19 +68,7 @@ class NetworkPlan(Result):
         figures = self.flat.drop(columns=list(ENDS)).astype(object)
         lines, rows = self.hops[list(ENDS)].to_numpy().tolist(), figures.where(figures.notna(), None).to_dict("records")
         features = [
-            {"type": "Feature", "geometry": _geometry(*line), "properties": properties}
+            {"type": "Feature", "geometry": geojson_line(*line), "properties": properties}
             for line, properties in zip(lines, rows, strict=True)
         ]
         return {"type": "FeatureCollection", "features": features}
-
-
-def _geometry(lon_a: float, lat_a: float, lon_b: float, lat_b: float) -> dict[str, Any]:
-    """A line across 180° is cut in two there (RFC 7946, §3.1.9)."""
-    lon_a, lon_b = (lon - 360 * (lon > 180) for lon in (lon_a, lon_b))
-    lon_a = math.copysign(180, lon_b) if abs(lon_a) == 180 else lon_a
-    lon_b = math.copysign(180, lon_a) if abs(lon_b) == 180 else lon_b
-    if abs(lon_b - lon_a) <= 180:
-        return {"type": "LineString", "coordinates": [[lon_a, lat_a], [lon_b, lat_b]]}
-    edge = math.copysign(180, lon_a)
-    lat = lat_a + (lat_b - lat_a) * (edge - lon_a) / (lon_b + 2 * edge - lon_a)
-    return {"type": "MultiLineString", "coordinates": [[[lon_a, lat_a], [edge, lat]], [[-edge, lat], [lon_b, lat_b]]]}

@@ -4,7 +4,7 @@ from linksel.planning.from_record import RecordedWeather
 from linksel.planning.judge import Judge
 from linksel.planning.notes import FAR_STATION_M, unjudged_note
 from linksel.planning.paths import Paths, locate
-from linksel.planning.planner import TARGET_PCT, plan, require_climate, service_levels
+from linksel.planning.planner import plan, require_climate
 from linksel.planning.reach import SHORTEST_M
 from linksel.planning.results import (
     VERDICTS,

@@ -5,11 +5,9 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-import numpy as np
-
 from linksel._core import HOUR_S, PathLike
 from linksel.errors import InputError, missing_extra
-from linksel.links import Equipment, HopLike, SiteLike, as_hop, require_rule, takes_a_hop
+from linksel.links import Equipment, HopLike, SiteLike, as_hop, as_sites, require_rule, service_levels, takes_a_hop
 from linksel.planning import details, views
 from linksel.planning.from_record import RecordBasis, RecordedWeather
 from linksel.planning.judge import Judge
@@ -18,16 +16,11 @@ from linksel.planning.paths import paths_of
 from linksel.planning.reach import distance_grid_m
 from linksel.planning.results import Availability, Level, LinkSets, Plan, Views, native
 from linksel.planning.selection import select_by_price
-from linksel.quantities import checked
-from linksel.terrain import NO_CLUTTER, Clearance, ProfileLike, Survey, TerrainLike, read_profile
+from linksel.terrain import Clearance, ProfileLike, Survey, TerrainLike, read_profile
 from linksel.traces import Names
 from linksel.weather import WeatherLike, as_record, station_of
 
 EVERY_COMBINATION_UP_TO = 6
-MAX_LEVELS = 16
-TARGET_PCT = 99.99
-
-Levels = list[tuple[float, float]]
 
 
 @takes_a_hop("weather")
@@ -94,7 +87,7 @@ def plan(
     'misses'
     """
     ground = None if profile is None else read_profile(profile)
-    if ground and hop is None:
+    if ground and hop is None and (site is None or len(as_sites(site)) < 2):
         hop = float(ground.distance_m[-1])
     hop, record = as_hop(hop, equipment, site), None if weather is None else as_record(weather)
     require_rule(rule)
@@ -128,11 +121,8 @@ def plan(
     sets = _as_sets([*({each.links: each for each in [*lacking, *figures]}).values()])
     clearance = survey.sight.figures(hop.equipment.lowest_frequency_ghz())
     notes = [*plan_notes(hop, judge, station, r001_mm_h is not None)]
-    notes += [NO_CLUTTER] if terrain else []
+    notes += survey.notes
     notes += unjudged_note(selection.unjudged, bool(recorded)) if selection else []
-    notes += (
-        [f"These columns of the profile are not read: {', '.join(ground.unread)}."] if ground and ground.unread else []
-    )
     of_path: Any = {"profile": survey.profile, "sight": survey.sight}
     return Plan(
         **vars(sets),
@@ -164,21 +154,6 @@ def require_climate(has_climate: bool, has_place: bool, assume: Mapping[str, flo
         raise InputError("a plan needs weather or a climate. Give a weather record, `site` or `r001_mm_h`.")
     if assume:
         raise InputError("`assume` fills the gaps in a weather record, and none is given")
-
-
-def service_levels(
-    equipment: Equipment, rate_mbps: float | None, target_pct: float | None, levels: Sequence[Any]
-) -> Levels:
-    if len(levels) > MAX_LEVELS or any(np.shape(each) != (2,) for each in levels):
-        raise InputError(f"`levels` must be up to {MAX_LEVELS} pairs of a rate and a target, such as (1000, 99.99)")
-    first = (
-        equipment.min_rate_mbps if rate_mbps is None else rate_mbps,
-        TARGET_PCT if target_pct is None else target_pct,
-    )
-    given = levels if len(levels) and rate_mbps is None and target_pct is None else [first, *levels]
-    return list(
-        dict.fromkeys((float(checked(rate, "rate_mbps")), float(checked(pct, "target_pct"))) for rate, pct in given)
-    )
 
 
 def _level(judge: Judge, rate_mbps: float, target_pct: float) -> Level:

@@ -25,7 +25,6 @@ from linksel.report.planning.tables import (
 )
 from linksel.results import View
 from linksel.tables import csv_bytes
-from linksel.terrain import NO_CLUTTER
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +53,7 @@ class NetworkView(View[NetworkPlan]):
     def answer(self) -> list[str]:
         hops, states = self.result.hops, self.result.hops["clearance"].value_counts()
         paths = ", ".join(f"{states[state]:,} {state}" for state in STATES if state in states)
-        sight = f"Paths: {paths}. {NO_CLUTTER}"
+        sight = f"Paths: {paths}."
         if not self.result.has_terrain:
             blocked = f"Paths that the Earth's bulge blocks: {states['blocked']:,}. " if "blocked" in states else ""
             assumed = "Otherwise the" if blocked else "The"
@@ -159,8 +158,11 @@ class NetworkView(View[NetworkPlan]):
         # One table of every column is wider than a page.
         verdicts = [each for each in table.frame if each in ("Hop", "Verdict", "Links", "Price", "Reason")]
         figures = [each for each in table.frame if each == "Hop" or each not in verdicts]
+        priced = " Where no set of a catalogue meets, the links and the price are those of the nearest." * (
+            "Price" in verdicts
+        )
         hops = [
-            Table("verdicts", "The worst first.", table.frame[verdicts]),
+            Table("verdicts", f"The worst first.{priced}", table.frame[verdicts]),
             replace(table, frame=table.frame[figures], source=table.frame),
         ]
         paths = (

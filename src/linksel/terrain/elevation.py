@@ -12,6 +12,7 @@ import numpy as np
 
 from linksel._core import FloatArray, PathLike
 from linksel.errors import InputError, import_extra
+from linksel.propagation import maps
 from linksel.quantities import QUANTITY
 from linksel.tables import name_key
 from linksel.terrain.profile import STEP_M
@@ -23,7 +24,9 @@ SAMPLES_A_STRETCH = 65
 _ALONG = np.linspace(0, 1, SAMPLES_A_STRETCH)
 MAX_CELLS_READ = 16_000_000
 LEAST_STEP_M = 0.1
+COARSE_M = 100.0
 CLIFF_M = 50.0
+"""Land this high, beside a height of zero or on the ITU's map, shows that the zero is not the sea."""
 _METRES = dict.fromkeys(["m", "metre", "meter", "metres", "meters"], 1.0)
 _METRES |= dict.fromkeys(["ft", "foot", "feet", "ussurveyfoot", "usfoot", "footus", "ftus", "usft"], 0.3048)
 
@@ -35,6 +38,9 @@ class Elevation:
         paths = [terrain] if isinstance(terrain, str | OsPath) else list(terrain)
         self._files = sorted((_File(Path(path)) for path in paths), key=lambda file: file.coarseness)
         self.step_m = max(min(STEP_M, *(file.cell_m / 4 for file in self._files)), LEAST_STEP_M)
+        self.notes = [NO_CLUTTER]
+        if (cell_m := max(file.cell_m for file in self._files)) > COARSE_M:
+            self.notes.append(f"An elevation file has cells of {cell_m:,.0f} m, which smooth the crests away.")
 
     def along(self, longitude_deg: FloatArray, latitude_deg: FloatArray) -> FloatArray:
         """The heights along stretches whose two ends are given in rows; NaN in a void and off the map."""
@@ -63,7 +69,7 @@ class _File:
                 raise InputError(f"{path} is on a local grid; save it as a GeoTIFF in a map projection")
             unit_m = self._unit_m(raster.units[0], crs)
             self._scale, self._offset_m = raster.scales[0] * unit_m, raster.offsets[0] * unit_m
-            grid = np.reshape(raster.transform[:6], (2, 3))
+            self._grid = grid = np.reshape(raster.transform[:6], (2, 3))
         self._to_cells, self._corner = np.linalg.inv(grid[:, :2]), grid[:, 2]
         self._project = Transformer.from_crs("EPSG:4326", crs.to_2d(), always_xy=True).transform
         x, y = (grid[:, :2] @ (self._size / 2 + [[0, 0], [1, 0], [0, 1]]).T) + self._corner[:, None]
@@ -112,8 +118,12 @@ class _File:
         with np.errstate(over="ignore"):
             heights_m = stored.astype(np.float32).filled(np.nan) * self._scale + self._offset_m
         heights_m[(heights_m < QUANTITY["height_m"].low) | (heights_m > QUANTITY["height_m"].high)] = np.nan
-        if not marks_voids and (heights_m[binary_dilation(heights_m == 0)] > CLIFF_M).any():
-            heights_m[heights_m == 0] = np.nan
+        if not marks_voids and (is_zero := heights_m == 0).any():
+            x, y = self._grid @ [*(first + last) / 2, 1]
+            east, north = self._project(x, y, direction="INVERSE")
+            is_inland = maps.has_maps() and maps.lowest_ground_m(north, (east + 180) % 360 - 180) > CLIFF_M
+            if is_inland or (heights_m[binary_dilation(is_zero)] > CLIFF_M).any():
+                heights_m[is_zero] = np.nan
         return heights_m
 
     def _unit_m(self, stated: str | None, crs: Any) -> float:

@@ -32,14 +32,19 @@ class Survey:
         heights_m = places[:, 2:] if len(places) == 2 else np.full((2, 1), np.nan)
         masts_m = _masts_m(hop, heights_m, mast_m)
         arguments = heights_m, masts_m, np.array([hop.equipment.lowest_frequency_ghz()])
+        self.notes: list[str] = []
         if terrain:
-            sight, profile = over_terrain(Elevation(terrain), places[:, :2].reshape(4, 1), *arguments)
+            elevation = Elevation(terrain)
+            self.notes += elevation.notes
+            sight, profile = over_terrain(elevation, places[:, :2].reshape(4, 1), *arguments)
         elif profile:
             if abs((length_m := profile.distance_m[-1]) - hop.distance_m) > LENGTH_TOLERANCE * hop.distance_m:
                 raise InputError(f"`profile` is {length_m:,.10g} m long, but the hop is {hop.distance_m:,.0f} m")
             hop = Hop(max(hop.distance_m, length_m), hop.equipment, sites=hop.sites)
             profile = profile._replace(distance_m=profile.distance_m * (hop.distance_m / length_m))
             sight = over_profile(profile, *arguments)
+            if profile.unread:
+                self.notes.append(f"These columns of the profile are not read: {', '.join(profile.unread)}.")
         else:
             middle = [[hop.middle.latitude_deg], [hop.middle.longitude_deg]] if hop.middle else [[0], [0]]
             sight = without_terrain(np.array([hop.distance_m]), np.array(middle), *arguments)

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from linksel._core import FloatArray
-from linksel.propagation import maps
+from linksel.propagation import earth_bulge_m, fresnel_radius_m, maps
 from linksel.quantities import QUANTITY
-from linksel.terrain.clearance import Sight, sight_over
+from linksel.terrain.clearance import LOW_K_FACTOR, Sight, sight_over
 from linksel.terrain.elevation import SAMPLES_A_STRETCH, Elevation
 from linksel.terrain.profile import Profile
 
 STRETCHES_AT_ONCE = 4000
-SMOOTH_SAMPLES = 101
+SMOOTH_SAMPLES = 65
 
 
 def over_terrain(
@@ -56,15 +56,18 @@ def without_terrain(
     distance_m: FloatArray, middle: FloatArray, heights_m: FloatArray, masts_m: FloatArray, frequency_ghz: FloatArray
 ) -> Sight:
     """Between two heights, over the sea or any lower land; between two masts, over level ground."""
-    has_heights, has_masts = (~np.isnan(each).any(axis=0) for each in (heights_m, masts_m))
+    has_heights = ~np.isnan(heights_m).any(axis=0)
     figures = np.full((5, len(distance_m)), np.nan)
-    if (hops := np.flatnonzero(has_heights | has_masts)).size:
+    stated_m = np.where(has_heights, heights_m, masts_m)
+    # Antennas that are both above the bulge and the zone at their widest leave nothing to find.
+    widest_m = earth_bulge_m(distance_m, 0.5, LOW_K_FACTOR) + fresnel_radius_m(frequency_ghz, distance_m)
+    if (hops := np.flatnonzero(stated_m.min(axis=0) < widest_m)).size:
         floor_m, stated = np.zeros(len(distance_m)), np.flatnonzero(has_heights)
         if maps.has_maps() and stated.size:
             floor_m[stated] = np.clip(np.ceil(maps.lowest_ground_m(*middle[:, stated])), QUANTITY["height_m"].low, 0)
         floor_m[heights_m.min(axis=0) < floor_m] = QUANTITY["height_m"].low
         top_m, along = np.broadcast_arrays(floor_m[hops, None], np.linspace(0, 1, SMOOTH_SAMPLES))
-        ends_m = np.zeros((2, len(hops))), np.where(has_heights, heights_m, masts_m)[:, hops]
+        ends_m = np.zeros((2, len(hops))), stated_m[:, hops]
         smooth = sight_over(along, top_m, np.ones(len(hops), int), distance_m[hops], *ends_m, frequency_ghz[hops])
         figures[:, hops] = smooth[2:7]
     return Sight(False, False, *figures)._replace(height_a_m=heights_m[0], height_b_m=heights_m[1])

@@ -11,6 +11,7 @@ from linksel.links import RadioLink, Terminal
 from linksel.planning import Availability, Event, Plan
 from linksel.report.planning import charts, path, tables
 from linksel.report.planning.words import answer
+from linksel.terrain import NO_CLUTTER
 
 LEFT_OUT = (
     "Switching is taken as instant, and equipment as never breaking. Diffraction, interference, ducting, ice and "
@@ -55,6 +56,7 @@ def _hop(plan: Plan) -> Section:
 def _path(plan: Plan) -> Section:
     chart = Chart("profile", path.caption(plan), partial(path.draw, plan), (7, 3))
     blocks: list[Any] = [path.ends(plan), path.in_words(plan), chart]
+    blocks += [NO_CLUTTER] if NO_CLUTTER in plan.notes else []
     return Section("The path", [block for block in blocks if block is not None])
 
 
@@ -63,7 +65,8 @@ def _budget(plan: Plan) -> Section:
 
 
 def _signatures(plan: Plan) -> Section:
-    rows = [{"Role": role, "Name": "", "Date": "", "Signature": ""} for role in ("Planned by", "Approved by")]
+    blanks = {"Name": "_" * 28, "Date": "_" * 14, "Signature": "_" * 28}
+    rows = [{"Role": role} | blanks for role in ("Planned by", "Approved by")]
     return Section("Signatures", [Table.of("signatures", "", rows)])
 
 

@@ -8,7 +8,7 @@ from linksel._display import Note, Table
 from linksel._display.figures import BLUE, INK, RED, legend_above
 from linksel.planning import Plan
 from linksel.propagation import earth_bulge_m, fresnel_radius_m
-from linksel.terrain import K_FACTOR, LOW_K_FACTOR, LOW_K_SHARE, NO_CLUTTER, Profile
+from linksel.terrain import K_FACTOR, LOW_K_FACTOR, LOW_K_SHARE, Profile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ def in_words(plan: Plan) -> str:
         text += f", which is {np.floor(100 * (clearance.least_fresnel_radii or 0)) / 100:,.2f} Fresnel radii"
     if clearance.state == "grazing" and (clearance.least_fresnel_radii or 0) >= 1:
         text += f", but under {LOW_K_SHARE:g} of one is left at k = 2/3"
-    return " ".join(filter(None, [f"{text}.", _least_masts(plan), NO_CLUTTER * (NO_CLUTTER in plan.notes)]))
+    return f"{text}. {_least_masts(plan)}".strip()
 
 
 def _least_masts(plan: Plan) -> str:
@@ -101,7 +101,7 @@ def draw(plan: Plan, figure: "Figure") -> None:
         needed_m = np.maximum(bulge_m + radius_m, low_k_m + LOW_K_SHARE * radius_m)
         (shown["Needed above any obstacle"],) = axes.plot(at_m, needed_m, color=BLUE)
     if (least_m := plan.clearance.at_m) is not None:
-        shown["Least"] = axes.axvline(least_m, color=RED, linestyle="--", linewidth=0.8)
+        shown["Least clearance"] = axes.axvline(least_m, color=RED, linestyle="--", linewidth=0.8)
     axes.set(xlabel="From end A (m)", ylabel="Height (m)")
     axes.margins(x=0.01)
     legend_above(axes, list(shown.values()), list(shown))

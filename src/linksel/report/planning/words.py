@@ -146,7 +146,7 @@ def _throughput(plan: Plan, best: Availability) -> str:
 
 def _choice(plan: Plan, best: Availability) -> str:
     """The fewest links that meet the target, and what each link adds to the rest."""
-    if len(best.links) == 1:
+    if len(best.links) == 1 or plan.cheapest:  # the cheapest set needs all its links, if only for a later level
         return ""
     sentences = []
     if len(plan.levels) == 1 and (enough := [each for each in plan.assessed if each.verdict == "meets"]):
