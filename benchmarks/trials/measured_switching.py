@@ -6,7 +6,11 @@ nothing looks ahead. Policies are tuned on one set of links and scored on anothe
 
 The two policies never have just the same throughput. So hysteresis is also tuned for other weights of outage, and its
 outage is read off the lower hull of its scores at the other policy's throughput.
+
+With the argument `lost`, it compares tuned hysteresis with a tenth of each link's polls lost at random, and with none.
 """
+
+import sys
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -35,10 +39,12 @@ def margins_db(links):
     return MARGIN_DB - np.concatenate([fade.dropna() for fade in fades])
 
 
-def history(margin_db, weight=100):
+def history(margin_db, weight=100, lost=0.0):
     hop = SwitchedHop(None, equipment(), outage_weight=weight)
     snr_db = NEEDED_DB + np.column_stack([margin_db, np.full(len(margin_db), 30)])
-    readings = Readings(STEP_S * np.arange(len(snr_db) - 1.0), dict(zip(hop.snr_ranges, snr_db[:-1].T, strict=True)))
+    # A poller sees a lost signal only as a blank, as it does a lost poll.
+    read_db = np.where(np.isinf(snr_db) | (np.random.default_rng(0).random(snr_db.shape) < lost), np.nan, snr_db)
+    readings = Readings(STEP_S * np.arange(len(snr_db) - 1.0), dict(zip(hop.snr_ranges, read_db[:-1].T, strict=True)))
     return History(hop, STEP_S, readings, hop.rates_bps(snr_db[1:]))
 
 
@@ -62,14 +68,39 @@ def compare(tuning_db, scoring_db):
     return [plain[100][1], plain[100][0], outage_pct, mbps, outage_pct / at_equal_pct, settings]
 
 
-if __name__ == "__main__":
+def with_lost_polls(tuning_db, scoring_db):
+    """The switches a day and the outage with no poll lost and with a tenth, at the settings tuned with none lost."""
+    tuning = history(tuning_db)
+    policy, scores = Hysteresis(tuning.hop).fit(tuning), []
+    for lost in (0, 0.1):
+        scoring = history(scoring_db, lost=lost)
+        link = policy.decide(scoring.readings, policy.start()).link
+        total_s = len(link) * STEP_S
+        scores.append(
+            [np.count_nonzero(np.diff(link)) * 86_400 / total_s, 100 * scoring.outcome(link).outage_s / total_s]
+        )
+    return [*scores[0], *scores[1], *np.divide(scores[1], scores[0])]
+
+
+def main():
     germany, italy = measured_links.germany(), measured_links.italy()
     sets = {"Germany": margins_db(germany), "Italy": margins_db(italy)}
     for country, links in [("Germany", germany), ("Italy", italy)]:
         from_west = sorted(links, key=lambda link: link.longitude_deg)
         half = len(links) // 2
         sets |= {f"{country}, west": margins_db(from_west[:half]), f"{country}, east": margins_db(from_west[half:])}
+    if sys.argv[1:] == ["lost"]:
+        rows = [[a, b, *with_lost_polls(sets[a], sets[b])] for a, b in [("Italy", "Germany"), ("Germany", "Italy")]]
+        scores = [
+            f"{what}, {case}" for case in ("none lost", "a tenth lost", "ratio") for what in ("Switches", "Outage")
+        ]
+        print_table(["Tuned on", "Scored on", *scores], rows)
+        return
     pairs = [("Germany, west", "Germany, east"), ("Italy, west", "Italy, east"), ("Germany", "Italy")]
     rows = [[a, b, *compare(sets[a], sets[b])] for pair in pairs for a, b in (pair, pair[::-1])]
     scores = [f"{who}: {what}" for who in ("Hysteresis", "Slope") for what in ("outage (%)", "Mbit/s")]
     print_table(["Tuned on", "Scored on", *scores, "Outage ratio at equal throughput", "Settings"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -178,6 +178,8 @@ QUANTITY = {
     "vapour_density_g_m3": Quantity(0, 170, "Vapour density", "g/m³", "Give grams per cubic metre."),
     "liquid_water_g_m3": Quantity(0, 10, "Liquid water", "g/m³", "Give grams per cubic metre."),
 }
+SATURATED_PCT, CLEAREST_SATURATED_KM = 95, 50
+"""Air this humid is never clearer than this, so a larger visibility is in metres."""
 PLAUSIBLE = {name: quantity.plausible for name, quantity in QUANTITY.items() if quantity.plausible}
 
 STANDARD_DAY = {

@@ -1,4 +1,4 @@
-"""A model that reads its links' SNRs never answers with an unreadable link while another works."""
+"""A model that reads its links' SNRs never answers with a dead or unreadable link while another works."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from fastapi.testclient import TestClient
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from linksel import InputError, load_model, train
@@ -15,7 +17,9 @@ from linksel.deploy import lower
 from linksel.deploy.export.c_source import write_c
 from linksel.deploy.export.comparison import compare_c, compare_onnx, find_compiler
 from linksel.deploy.export.precision import FLOAT32, FLOAT64
+from linksel.policies import Readings, SavedModel
 from linksel.service import create_app
+from tests.dead_links import hostile_snr_db
 
 INPUTS, LINKS = ["load", "RF_snr_db", "FSO_snr_db", "thz_snr_db"], ["RF", "FSO", "THz"]
 
@@ -63,6 +67,64 @@ def test_no_form_of_the_model_takes_an_unreadable_link(classifier, safe_label):
     has_choice = (~is_bad & (rows >= 0))[:, 1:].any(axis=1) & (label >= 0)
     assert has_choice.sum() > 1000
     assert not is_bad[np.arange(len(rows)), 1 + label][has_choice].any()
+    if find_compiler():
+        for precision in (FLOAT64, FLOAT32):
+            assert not compare_c(model, write_c(model, "hop", precision), rows).any()
+    pytest.importorskip("onnxruntime")
+    from linksel.deploy.export.onnx_graph import write_onnx
+
+    assert not compare_onnx(model, write_onnx(model), rows)[0].any()
+
+
+def kinds_of_model():
+    tree = fitted(DecisionTreeClassifier(), "RF")
+    rows = np.random.default_rng(0).uniform([0, 25, 15, 15], [1, 35, 30, 30], (200, 4))
+
+    def stubborn(classifier, inputs=INPUTS, safe_label="RF"):
+        """It has never seen a link fail, and goes by the load."""
+        return lower(classifier.fit(rows, (3 * rows[:, 0]).astype(int)), inputs, LINKS, rows, safe_label=safe_label)
+
+    return {
+        "stored": load_model(Path(__file__).with_name("format-2-links.linksel")),
+        "stored with no links": replace(stubborn(DecisionTreeClassifier()), link_inputs=()),
+        "tree": tree,
+        "forest": stubborn(RandomForestClassifier(5, random_state=0)),
+        "linear": stubborn(LogisticRegression(max_iter=500)),
+        "neighbours": stubborn(KNeighborsClassifier(1)),
+        "no safe label": stubborn(DecisionTreeClassifier(), safe_label=None),
+        "one link": stubborn(DecisionTreeClassifier(), ["load", "RF_snr_db", "b", "c"]),
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "model"), kinds_of_model().items(), ids=lambda each: each if type(each) is str else ""
+)
+def test_no_form_of_any_model_takes_a_dead_link(kind, model, cli, tmp_path):
+    snr_db, is_dead = hostile_snr_db(np.zeros(3), 600)
+    is_dead[:, 1:] &= kind != "one link"
+    rows = np.column_stack([np.random.default_rng(0).uniform(0.01, 0.99, 600), snr_db]).astype(np.float32).astype(float)
+    label, confidence, reason = model.decide_codes(rows)
+    assert not (is_dead[np.arange(600), label] & (label >= 0) & ~is_dead.all(axis=1)).any()
+    expected = [((*LINKS, None)[a], b, model.reasons[c]) for a, b, c in zip(label, confidence, reason, strict=True)]
+    assert [model.decide_one(row) for row in rows] == expected
+
+    finite = np.flatnonzero(~np.isinf(rows).any(axis=1))
+    table, labels = pd.DataFrame(rows[finite], columns=model.inputs), [expected[at][0] for at in finite]
+    body = {"rows": table.astype(object).where(table.notna(), None).to_dict("records")}
+    answers = TestClient(create_app(model), "http://localhost").post("/decide/batch", json=body).json()["decisions"]
+    assert [each["label"] for each in answers] == labels
+    model.save(tmp_path / "m.linksel")
+    table.replace([999, -999], np.nan).to_csv(tmp_path / "in.csv", index=False)
+    cli("predict", tmp_path / "m.linksel", tmp_path / "in.csv", "--out", tmp_path / "out.csv")
+    predicted = pd.read_csv(tmp_path / "out.csv")["predicted"].map(LINKS.index, "ignore").fillna(-1).to_numpy(int)
+    assert not (is_dead[finite, predicted] & (predicted >= 0) & ~is_dead[finite].all(axis=1)).any()
+
+    policy, seen = SavedModel(model, 3), Readings(np.arange(600.0), dict(zip(model.inputs, rows.T, strict=True)))
+    link, state = policy.decide(seen, policy.start()).link, policy.start()
+    assert [policy.decide(seen[at : at + 1], state).link[0] for at in range(600)] == link.tolist()
+    has_moved = np.diff(link, prepend=-1) != 0
+    assert not (is_dead[np.arange(600), link] & (link >= 0) & has_moved & ~is_dead.all(axis=1)).any()
+
     if find_compiler():
         for precision in (FLOAT64, FLOAT32):
             assert not compare_c(model, write_c(model, "hop", precision), rows).any()

@@ -16,6 +16,7 @@ from linksel.policies import (
 )
 from linksel.policies.history import TrafficCounter, descend
 from linksel.policies.hop import SwitchedHop
+from tests.dead_links import assert_never_moves_to_a_dead_link, hostile_snr_db
 
 HOP = SwitchedHop(1000)
 DOWN = -8
@@ -33,11 +34,11 @@ def run(policy, seen):
     return [policy.links[at] for at in link], confidence, [policy.reasons[at] for at in reason]
 
 
-def wandering(steps, seed):
+def wandering(steps, seed, lost=0.01):
     rng = np.random.default_rng(seed)
     swing = 4 + 9 * np.sin(np.arange(steps)[:, None] / [40, 23])
     fso, thz = (swing + rng.normal(0, 2, swing.shape)).T
-    return readings(30, np.where(rng.random(steps) < 0.01, np.nan, fso), thz, step_s=10)
+    return readings(30, np.where(rng.random(steps) < lost, np.nan, fso), thz, step_s=10)
 
 
 def test_hysteresis_fails_over_at_once_and_returns_after_three_good_samples():
@@ -85,27 +86,44 @@ def test_only_when_no_link_can_be_read_is_the_safe_one_taken_blindly(name):
     assert not confidence.any()
 
 
-@pytest.mark.parametrize("bad", [np.nan, -np.inf, 900])
-def test_an_unreadable_link_is_left_or_ignored(bad):
+@pytest.mark.parametrize("bad", [np.nan, 900, -999])
+def test_the_link_in_use_is_kept_through_three_lost_polls(bad):
     assert run(Hysteresis(HOP), readings([bad] * 4, 20, DOWN))[0] == ["FSO"] * 4
     assert run(Hysteresis(HOP), readings(30, 20, [DOWN, bad, bad, DOWN]))[0] == ["FSO"] * 4
-    assert run(Hysteresis(HOP), readings(30, [20, bad, 20], DOWN))[0] == ["FSO", "RF", "RF"]
+    assert run(Hysteresis(HOP), readings(30, [20, *[bad] * 4], DOWN))[0] == ["FSO"] * 4 + ["RF"]
+    assert run(Hysteresis(HOP, lost_polls=1), readings(30, [20, bad, bad], DOWN))[0] == ["FSO", "FSO", "RF"]
+
+
+def test_it_is_not_kept_if_it_was_near_its_threshold_is_reported_down_or_was_read_long_ago():
+    assert run(Hysteresis(HOP), readings(30, [20, 4, np.nan], DOWN))[0] == ["FSO", "FSO", "RF"]
+    assert run(Hysteresis(HOP), readings(30, [20, -np.inf], DOWN))[0] == ["FSO", "RF"]
+    assert run(Hysteresis(HOP), readings(30, [20, np.nan, np.nan], DOWN, step_s=600))[0] == ["FSO", "FSO", "RF"]
+
+
+@pytest.mark.parametrize("margin_db", [20, 4, DOWN])
+def test_two_like_links_that_are_polled_in_turn_do_not_flap(margin_db):
+    seen = readings([margin_db, *[margin_db, np.nan] * 20], [margin_db, *[np.nan, margin_db] * 20], DOWN)
+    assert len(set(run(Hysteresis(HOP), seen)[0])) == 1
+
+
+def test_the_hold_doubles_while_a_link_flaps_and_is_forgiven_once_it_has_lasted():
+    def spell(good):
+        return [DOWN] + [20] * good
+
+    fso = [20, *spell(12), *spell(22), *spell(42), *spell(82), *spell(200), *spell(20)]
+    links = "".join(link[0] for link in run(Hysteresis(HOP, hold_s=10), readings(30, fso, DOWN))[0])
+    assert [len(away) - 1 for away in links.split("F") if away] == [10, 20, 40, 80, 80, 10]
 
 
 @pytest.mark.parametrize("equipment", ["itu", "paper-literal", "e-band-fso"])
 @pytest.mark.parametrize("name", on_snr(HOP))
-def test_no_policy_takes_an_unreadable_link_while_a_readable_one_has_margin(equipment, name):
-    hop, rng = SwitchedHop(1000, equipment), np.random.default_rng(1)
-    margins_db = rng.normal(2, 7, (600, len(hop.links))).repeat(5, axis=0).clip(max=15)
-    is_bad = rng.random(margins_db.shape) < 0.3
-    snr_db = np.where(
-        is_bad, rng.choice([np.nan, np.inf, -np.inf, 999], is_bad.shape), margins_db + hop.required_snr_db
-    )
-    seen = Readings(rng.integers(0, 3, len(snr_db)).cumsum() * 10.0, dict(zip(hop.snr_ranges, snr_db.T, strict=True)))
+def test_no_policy_moves_to_a_dead_link_while_another_is_working_or_unknown(equipment, name):
+    hop = SwitchedHop(1000, equipment)
+    snr_db, is_dead = hostile_snr_db(hop.required_snr_db, 3000)
+    time_s = np.random.default_rng(1).integers(0, 3, len(snr_db)).cumsum() * 10.0
     policy = on_snr(hop)[name]
-    link, has_choice = policy.decide(seen, policy.start()).link, (~is_bad & (margins_db >= 0)).any(axis=1)
-    assert has_choice.sum() > 1000
-    assert not is_bad[np.arange(len(link)), link][has_choice].any()
+    link = policy.decide(Readings(time_s, dict(zip(hop.snr_ranges, snr_db.T, strict=True))), policy.start()).link
+    assert_never_moves_to_a_dead_link(link, snr_db, is_dead, hop.required_snr_db)
 
 
 def test_the_band_applies_to_a_link_that_is_only_just_faster():
@@ -134,7 +152,7 @@ def test_only_hysteresis_with_no_setting_given_asks_to_be_tuned():
 
 @pytest.mark.parametrize("name", built_in_policies(HOP))
 def test_readings_one_by_one_give_the_decisions_of_all_at_once(name):
-    policy, seen = built_in_policies(HOP)[name], wandering(300, 1)
+    policy, seen = built_in_policies(HOP)[name], wandering(300, 1, lost=0.4)
     state = policy.start()
     singly = [policy.decide(seen[at : at + 1], state) for at in range(300)]
     together = policy.decide(seen, policy.start())

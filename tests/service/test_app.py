@@ -50,7 +50,6 @@ def test_a_hop_fails_over_at_once_and_returns_late_on_its_own(client):
     assert [each["label"] for each in answers] == ["FSO", "RF", "RF", "RF", "RF", "RF", "FSO", "FSO"]
     assert follow(client, "b", [FOG])[0]["label"] == "THz"
     assert client.get("/hops/a").json()["switches"] == 2
-    assert client.post("/hops/a/decide", json={"inputs": CLEAR, "time_s": 3}).status_code == 422
     assert [client.delete("/hops/a").status_code, client.get("/hops/a").status_code] == [204, 404]
 
 
@@ -122,12 +121,13 @@ def test_with_no_token_only_a_loopback_name_is_answered(client):
 
 def test_openapi_metrics_and_no_page_of_scripts(make_model):
     client = client_of(make_model())
-    follow(client, "secret-name", [CLEAR, RAIN])
+    follow(client, "ridge", [CLEAR, RAIN])
     assert "visibility_km" in json.dumps(client.get("/openapi.json").json()["paths"]["/decide"])
     metrics = client.get("/metrics").text
     assert 'linksel_decisions_total{label="RF",reason="failed over"} 1.0' in metrics
     assert 'linksel_request_seconds_count{route="/hops/{hop}/decide",status="200"} 2.0' in metrics
-    assert "secret-name" not in metrics
+    assert 'linksel_hop_link{hop="ridge",link="RF"} 1.0' in metrics
+    assert 'linksel_hop_switches_total{hop="ridge"} 1.0' in metrics
     assert [client.get(route).status_code for route in ("/docs", "/redoc")] == [404, 404]
 
 

@@ -12,6 +12,7 @@ from linksel.policies import Hop, Hysteresis, Readings
 from linksel.policies.holding import TIE_DB
 from linksel.switching import export_hysteresis
 from linksel.tables import write_table
+from tests.dead_links import assert_never_moves_to_a_dead_link
 
 DRIVER = r"""
 #include <stdio.h>
@@ -58,19 +59,21 @@ def test_it_returns_after_three_good_samples(tmp_path):
         ("d-band", (3, 2, 4), "float64", "row + 1 + HOP_LINKS"),
     ],
 )
-def test_c_and_python_agree_and_never_prefer_an_unreadable_link(tmp_path, equipment, settings, precision, rates):
+def test_c_and_python_agree_and_never_move_to_a_dead_link(tmp_path, equipment, settings, precision, rates):
     policy, rng = Hysteresis(Hop(1000, load_equipment(equipment)), *settings), np.random.default_rng(0)
     shape = 20_000, len(policy.links)
     margins_db = (rng.normal(4, 6, (1000, shape[1])).repeat(20, axis=0) + rng.normal(0, 1.5, shape)).clip(max=18)
-    fault = rng.choice([0, np.nan, 500, -np.inf], shape, p=[0.85, 0.09, 0.03, 0.03])
+    fault = rng.choice([0, np.nan, 500, -np.inf], shape, p=[0.7, 0.24, 0.03, 0.03])
     snr_db = policy.hop.required_snr_db + margins_db + fault
     readings = Readings(np.arange(shape[0], dtype=float), dict(zip(policy.ranges, snr_db.T, strict=True)))
     expected = policy.decide(readings, policy.start())
     links, reasons = run_in_c(policy, snr_db, tmp_path, precision, rates)
     assert links.tolist() == expected.link.tolist()
     assert reasons.tolist() == expected.reason.clip(max=len(policy.own_reasons)).tolist()
-    has_choice = ((fault == 0) & (margins_db >= 0)).any(axis=1)
-    assert not fault[np.arange(len(links)), links][has_choice].any()
+    is_dead = snr_db + TIE_DB < policy.hop.required_snr_db
+    assert_never_moves_to_a_dead_link(
+        links, np.where(fault == 500, np.nan, snr_db), is_dead, policy.hop.required_snr_db
+    )
 
 
 def test_the_float32_header_has_no_double_arithmetic(tmp_path):

@@ -8,7 +8,6 @@ import pytest
 from fastapi.testclient import TestClient
 
 from linksel import Hop, InputError, load_equipment, load_model, replay, simulate_weather, train
-from linksel.policies import Readings, SavedModel
 from linksel.service import create_app, server
 from linksel.switching import load_hysteresis, log_inputs
 
@@ -119,14 +118,7 @@ def test_a_selector_on_snr_never_takes_an_unreadable_link(selector):
     assert [selector.predict_one(row) for row in ([np.nan, 22.0], [45.0, np.nan], [45.0, -90.0])] == ["FSO", "RF", "RF"]
     table = fading(3000).assign(link=lambda log: np.where(log["FSO_snr_db"] > 12, "FSO", "RF"))
     plain = train(data=table[["RF_snr_db", "FSO_snr_db", "link"]], label="link", model="decision-tree", safe_label="RF")
-    rng = np.random.default_rng(0)
-    snr_db = np.where(rng.random((500, 2)) < 0.3, np.nan, [45, 0] + rng.uniform(0, 22, (500, 2)) * [0, 1])
     for model in (selector, plain):
-        policy = SavedModel(model)
-        seen = Readings(np.arange(500.0), dict(zip(model.inputs, snr_db.T, strict=True)))
-        chosen = np.take(policy.links, policy.decide(seen, policy.start()).link)
-        assert set(chosen[np.isnan(snr_db[:, 0]) & (snr_db[:, 1] > 8.5)]) == {"FSO"}
-        assert set(chosen[np.isnan(snr_db[:, 1])]) == {"RF"}
         client, row = TestClient(create_app(model), "http://localhost"), {"RF_snr_db": None, "FSO_snr_db": 10}
         assert client.post("/decide", json={"inputs": row}).json()["label"] == "FSO"
         assert client.post("/decide/batch", json={"rows": [row]}).json()["decisions"][0]["label"] == "FSO"

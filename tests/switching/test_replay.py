@@ -83,7 +83,7 @@ def test_modems_that_lose_lock_cost_no_throughput(weather):
     assert lost.mean_capacity_bps == pytest.approx(locked.mean_capacity_bps, rel=0.01)
     simulated = simulate(steady(2, visibility_km=[20, 0.05]), Device(missing_pct=0, weather_ramp_s=0))
     read = next(simulated.stretches(range(720), ["FSO_snr_db"])).readings.values["FSO_snr_db"]
-    assert np.isnan(read).tolist() == [False] * 361 + [True] * 359
+    assert np.isneginf(read).tolist() == [False] * 361 + [True] * 359
 
 
 def test_given_thresholds_are_scored_as_given(weather):
@@ -244,7 +244,7 @@ def test_a_saved_model_is_scored_after_its_training_or_else_is_marked(weather, t
     [
         ({"policies": ["hysterisis"]}, "neither a model file nor a policy"),
         ({"thresholds": {"leave": 1}}, "not one of leave_db"),
-        ({"distance_m": None}, "needs the hop's length"),
+        ({"distance_m": None}, "the hop has no length"),
         ({"weather": None}, "either a weather record"),
         ({"step_s": 0}, "step_s"),
         ({"hold_s": -4}, "hold_s"),

@@ -1,5 +1,6 @@
 """linksel serve"""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -69,5 +70,7 @@ def serve(
             print(f"Serving {model} at {url}. The routes are in {url}/openapi.json. Ctrl-C stops it.")
         sys.stdout.flush()
 
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("linksel.service").setLevel(logging.INFO)
     token = token_file.read_text("utf-8-sig", "replace").strip() if token_file else os.environ.get("LINKSEL_TOKEN")
     service.serve(selector, host=host, port=port, hold_s=thresholds.model_hold_s, token=token, on_ready=announce)

@@ -16,6 +16,10 @@ class Thresholds:
     """How long it must have had that; 120 s unless given. Also how long a saved model's choice must stand; 30 s."""
     lead_s: float | None = None
     """Judge each margin as it will be this much later, at its last slope; 0 s unless given."""
+    lost_polls: int | None = None
+    """A link's last reading stands through this many lost polls in a row; 3 unless given."""
+    max_age_s: float | None = None
+    """And for at most this long; 900 s unless given."""
 
     @property
     def model_hold_s(self) -> float:

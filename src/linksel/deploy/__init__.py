@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from linksel.deploy import link_states
 from linksel.deploy.export.c_source import Program, write_c
 from linksel.deploy.export.c_text import refuse_replacing_source, render_c
 from linksel.deploy.export.exporting import check_c

@@ -2,11 +2,11 @@
 
 from linksel.links import Hop
 from linksel.policies.bandit import Bandit
-from linksel.policies.base import Decisions, Policy, SnrPolicy
+from linksel.policies.base import Decisions, HopMemory, Policy, SnrPolicy
 from linksel.policies.catalogue import LEVEL_AND_SLOPE, built_in_policies
 from linksel.policies.forecaster import Forecaster
 from linksel.policies.history import PIECE_STEPS, History, TrafficCounter, on_all_cores
-from linksel.policies.holding import FASTER_BY, MAX_HOLD_S, TIE_DB
+from linksel.policies.holding import FASTER_BY, FLAP_HOLDS, MAX_HOLD_S, MOST_HOLDS, TIE_DB
 from linksel.policies.hop import (
     LOWEST_MARGIN_DB,
     LOWEST_SNR_DB,
@@ -16,7 +16,7 @@ from linksel.policies.hop import (
     rate_steps,
     sturdiest_link,
 )
-from linksel.policies.hysteresis import DEFAULTS, Hysteresis, LevelAndSlope
+from linksel.policies.hysteresis import DEFAULTS, SETTINGS, Hysteresis, LevelAndSlope
 from linksel.policies.readings import Readings, as_columns
 from linksel.policies.saved import HOLD_S, SavedModel
 from linksel.policies.simple import Fixed, Rule

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linksel._core import FloatArray, kernel
-from linksel.policies.base import Decisions, SnrPolicy
+from linksel.policies.base import Decisions, HopMemory, SnrPolicy
 from linksel.policies.readings import NO_LINK, Flags, Indices, Readings
-from linksel.policies.regret import REGRET_REASONS, follow_steps, start_regret
+from linksel.policies.regret import REGRET_REASONS, follow_steps, resume_regret, start_regret
 from linksel.policies.trends import start_trends, trends
 
 MARGIN_EDGES_DB = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15)
@@ -40,11 +41,10 @@ class Bandit(SnrPolicy):
     def describe(self) -> str:
         return "learn each link's risk on line, from nothing, by using it"
 
-    def start(self) -> BanditState:
+    def start(self) -> HopMemory:
         links = len(self.links)
-        return BanditState(
-            np.zeros((links, CONTEXTS, 2)), np.full(2, NO_LINK), start_trends(links), start_regret(links)
-        )
+        counts, last = np.zeros((links, CONTEXTS, 2)), np.full(2, NO_LINK)
+        return self.remembering(BanditState(counts, last, start_trends(links), start_regret(links)))
 
     def choose(self, readings: Readings, valid: Flags, state: BanditState) -> Decisions:
         snr_db = self.snr_db(readings)
@@ -52,16 +52,18 @@ class Bandit(SnrPolicy):
         past = trends(readings.time_s, valid, margins_db, state.trends)
         context = np.digitize(margins_db, MARGIN_EDGES_DB) * (len(RMS_EDGES_DB) + 1)
         context += np.digitize(past.rms, RMS_EDGES_DB)
-        seen = readings.time_s, valid, self.barred(snr_db), context, margins_db < 0, self.hop.rate_shares(past.fast)
+        seen = readings.time_s, valid, readings.states, context, margins_db < 0, self.hop.rate_shares(past.fast)
         prices = float(self.hop.outage_weight), float(PATIENCE * self.hop.switch_cost_s)
-        return Decisions(*_play(*seen, *prices, self.safe, state.counts, state.last, state.regret))
+        return Decisions(
+            *_play(*seen, *prices, self.safe, state.counts, state.last, resume_regret(state.regret, readings.in_use))
+        )
 
 
 @kernel
 def _play(
     time_s: FloatArray,
     valid: Flags,
-    barred: Flags,
+    states: NDArray[np.int8],
     context: Indices,
     down: Flags,
     rate_share: FloatArray,
@@ -82,7 +84,7 @@ def _play(
         for j in range(links):
             tries, failures = counts[j, context[t, j], 0], counts[j, context[t, j], 1]
             risk[t, j] = 1.0 if down[t, j] else (failures - np.sqrt(failures)) / (tries + 1)
-        follow_steps(t, t + 1, time_s, valid, barred, risk, rate_share, prices, safe, regret, cost, decisions)
+        follow_steps(t, t + 1, time_s, valid, states, risk, rate_share, prices, safe, regret, cost, decisions)
         j = decisions[0, t]
         tries, failures = counts[j, context[t, j], 0], counts[j, context[t, j], 1]
         confidence[t] = 0.0 if down[t, j] else (tries - failures + 1) / (tries + 2)

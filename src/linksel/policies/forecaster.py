@@ -5,14 +5,15 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linksel._core import FloatArray
-from linksel.policies.base import Decisions, SnrPolicy, of_chosen
+from linksel.policies.base import Decisions, HopMemory, SnrPolicy, of_chosen
 from linksel.policies.history import History, on_all_cores
 from linksel.policies.hop import chance_up
 from linksel.policies.hysteresis import Hysteresis
 from linksel.policies.readings import Flags, Indices, Readings, as_columns
-from linksel.policies.regret import REGRET_REASONS, follow, start_regret
+from linksel.policies.regret import REGRET_REASONS, follow, resume_regret, start_regret
 from linksel.policies.trends import Trends, start_trends, trends
 
 MIN_FAILURES = 20
@@ -44,13 +45,13 @@ class Forecaster(SnrPolicy):
             return f"not trained, which takes {MIN_FAILURES} failures of a link; it judges risk by the margin alone"
         return f"forecast each link's risk, with a caution of {self.caution} and a patience of {self.patience}"
 
-    def start(self) -> tuple[FloatArray, FloatArray]:
-        return start_trends(len(self.links)), start_regret(len(self.links))
+    def start(self) -> HopMemory:
+        return self.remembering((start_trends(len(self.links)), start_regret(len(self.links))))
 
     def choose(self, readings: Readings, valid: Flags, state: tuple[FloatArray, FloatArray]) -> Decisions:
         risk, rate_share = self._forecast(readings, valid, state[0])
         link, reason = self._follow(
-            readings.time_s, valid, self.barred(self.snr_db(readings)), risk, rate_share, state[1]
+            readings.time_s, valid, readings.states, risk, rate_share, resume_regret(state[1], readings.in_use)
         )
         return Decisions(link, 1 - of_chosen(risk, link), reason)
 
@@ -59,9 +60,9 @@ class Forecaster(SnrPolicy):
         down = history.rates_bps == 0
         if np.count_nonzero(down[1:] & ~down[:-1]) < MIN_FAILURES:
             return self
-        readings, fault = self.screen(history.readings)
-        trained = replace(self, classifier=self._learn(readings, fault == 0, down))
-        return trained._tuned(history, readings, fault == 0)
+        readings, valid, _ = self.screen(history.readings)
+        trained = replace(self, classifier=self._learn(readings, valid, down))
+        return trained._tuned(history, readings, valid)
 
     def new_classifier(self) -> Any:
         """Any scikit-learn classifier that takes sample weights. One serves all links, since failures are few."""
@@ -99,7 +100,7 @@ class Forecaster(SnrPolicy):
         pieces = [self._forecast(readings[steps], valid[steps], memory) for steps in history.pieces()]
         risk, rate_share = (np.hstack([piece.T for piece in each]).T for each in zip(*pieces, strict=True))
         del pieces
-        seen = readings.time_s, valid, self.barred(self.snr_db(readings)), risk, rate_share
+        seen = readings.time_s, valid, readings.states, risk, rate_share
 
         def rank(policy: Forecaster) -> tuple[bool, float]:
             link, _ = policy._follow(*seen, start_regret(len(self.links)))
@@ -128,11 +129,11 @@ class Forecaster(SnrPolicy):
         self,
         time_s: FloatArray,
         valid: Flags,
-        barred: Flags,
+        states: NDArray[np.int8],
         risk: FloatArray,
         rate_share: FloatArray,
         state: FloatArray,
     ) -> tuple[Indices, Indices]:
         caution, patience = 1 if self.caution is None else self.caution, 2 if self.patience is None else self.patience
         weight, threshold_s = caution * self.hop.outage_weight, patience * self.hop.switch_cost_s
-        return follow(time_s, valid, barred, risk, rate_share, float(weight), float(threshold_s), self.safe, state)
+        return follow(time_s, valid, states, risk, rate_share, float(weight), float(threshold_s), self.safe, state)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linksel._core import FloatArray, kernel
+from linksel.deploy.link_states import permitted
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
 HOLD_REASONS = ("best link", "holding", "failed over", "returned", "no link is usable")
@@ -14,6 +16,8 @@ FASTER_BY = 1.00001
 """Rates that differ only by rounding are equal."""
 TIE_DB = 0.001
 """Modems report in steps, so a level often equals a threshold. With this added, no rounding takes it under."""
+FLAP_HOLDS, MOST_HOLDS = 5, 8
+"""A link that fails within the first number of holds of being moved to has its hold doubled, up to the second."""
 BLOCK = 32
 
 
@@ -22,6 +26,7 @@ class HoldInputs(NamedTuple):
 
     time_s: FloatArray
     valid: Flags
+    states: NDArray[np.int8]
     margin: FloatArray
     """A link works if this is 0 or more."""
     level: FloatArray
@@ -35,12 +40,19 @@ class HoldInputs(NamedTuple):
     @classmethod
     def of(cls, *arrays: np.ndarray) -> "HoldInputs":
         """From all the fields but the last."""
-        return cls._make([*arrays, _unrivalled(arrays[1], *arrays[3:])])
+        return cls._make([*arrays, _unrivalled(arrays[1], *arrays[4:])])
 
 
 def start_holding(links: int) -> FloatArray:
-    """Since when each link has been the better one, then the link in use."""
-    return np.append(np.full(links, np.inf), NO_LINK)
+    """Since when each link has been the better one; how many holds each must wait; the last switch; the link in use."""
+    return np.concatenate([np.full(links, np.inf), np.ones(links), [-np.inf, NO_LINK]])
+
+
+def resume_holding(state: FloatArray, in_use: int) -> FloatArray:
+    """The state, told which link is in use. If traffic was moved from outside, every hold starts afresh."""
+    if in_use != state[-1]:
+        state[: len(state) // 2 - 1], state[-1] = np.inf, in_use
+    return state
 
 
 def hold(
@@ -75,6 +87,7 @@ def _unrivalled(valid: Flags, level: FloatArray, rate: FloatArray, wary_rate: Fl
 def _hold(
     time_s: FloatArray,
     valid: Flags,
+    states: NDArray[np.int8],
     margin: FloatArray,
     level: FloatArray,
     rate: FloatArray,
@@ -89,7 +102,7 @@ def _hold(
     reasons: Indices,
 ) -> None:
     steps, links = rate.shape
-    current, back = int(state[links]), leave + band
+    current, back, holds = int(state[-1]), leave + band, state[links : 2 * links]
     for block in range(len(unrivalled)):
         first, end = block * BLOCK, min(block * BLOCK + BLOCK, steps)
         if current != NO_LINK and unrivalled[block, current] >= leave:
@@ -124,13 +137,21 @@ def _hold(
                 for j in range(links):
                     faster = wary_rate[t, j] > FASTER_BY * rate[t, current]
                     state[j] = min(state[j], time_s[t]) if faster and level[t, j] >= back else np.inf
-                    if time_s[t] - state[j] >= hold_s and rate[t, j] > rate[t, target]:
+                    if time_s[t] - state[j] >= hold_s * holds[j] and rate[t, j] > rate[t, target]:
                         target, reason = j, RETURNED
                     elif faster and reason == BEST:
                         reason = HOLDING
+            taken = permitted(target, current, states, rate, t, safe)
+            if taken != target:
+                target, reason = taken, HOLDING if taken == current else FAILED_OVER
+            if target != current and current != NO_LINK:
+                if is_weak:
+                    has_flapped = time_s[t] - state[-2] < FLAP_HOLDS * hold_s
+                    holds[current] = min(2 * holds[current], MOST_HOLDS) if has_flapped else 1
+                state[-2] = time_s[t]
             if target != current or is_weak or not valid[t]:
                 for j in range(links):
                     state[j] = np.inf
             chosen[t] = current = target
             reasons[t] = reason
-    state[links] = current
+    state[-1] = current

@@ -8,6 +8,7 @@ import numpy as np
 
 from linksel._core import FloatArray, PathLike, kernel, require_within
 from linksel.deploy import HEADROOM_DB
+from linksel.deploy.link_states import LOWEST_SNR_DB
 from linksel.errors import InputError
 from linksel.links import Equipment, Hop, Terminal, as_hop, link_budget
 
@@ -15,7 +16,6 @@ OUTAGE_WEIGHT = 100.0
 SWITCH_PRICE_S = 1.0
 """What a switch costs apart from its delay, so that even an instant one is not made for nothing."""
 LOWEST_MARGIN_DB = -10.0
-LOWEST_SNR_DB = -300.0
 CONFIDENCE_SCALE_DB = 1.0
 TYPICAL_M, SHORTEST_M = 2000.0, 1.0
 """With no length known, links are ranked on the first, and no SNR is wild that the second allows."""
@@ -63,6 +63,11 @@ class SwitchedHop(Hop):
         vars(self).update(vars(as_hop(TYPICAL_M if distance_m is None else distance_m, equipment)))
         vars(self).update(distance_m=None if distance_m is None else self.distance_m, clear_snr_db=clear_snr_db)
         vars(self).update(safe_link=safe_link, switch_delay_s=switch_delay_s, outage_weight=outage_weight)
+        if self.equipment.combine == "sum" and len(self.links) > 1:
+            raise InputError(
+                'the equipment has combine = "sum", so its links carry traffic together and there is none to choose. '
+                'To switch between them, set combine = "select".'
+            )
         if safe_link is not None:
             self.index(safe_link)
 

@@ -7,13 +7,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from linksel._core import FloatArray, require_within
-from linksel.policies.base import Decisions, SnrPolicy, of_chosen
+from linksel.deploy.link_states import LOST_POLLS, MAX_AGE_S
+from linksel.policies.base import Decisions, HopMemory, SnrPolicy, of_chosen
 from linksel.policies.history import History, descend
-from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, TIE_DB, HoldInputs, hold, start_holding
+from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, TIE_DB, HoldInputs, hold, resume_holding, start_holding
 from linksel.policies.hop import LOWEST_MARGIN_DB, chance_up
 from linksel.policies.readings import Flags, Readings
 
 DEFAULTS = {"leave_db": 3.0, "band_db": 2.0, "hold_s": 120.0, "lead_s": 0.0}
+LOST_POLL_DEFAULTS = {"lost_polls": LOST_POLLS, "max_age_s": MAX_AGE_S}
+SETTINGS = DEFAULTS | LOST_POLL_DEFAULTS
 LEAVE_DB = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 13)
 BAND_DB = (0, 1, 2, 3, 4, 6, 9)
 HOLD_S = (0, 10, 20, 30, 60, 120, 300, 600, 1800)
@@ -41,15 +44,20 @@ class Hysteresis(SnrPolicy):
     band_db
         A move up needs this much more margin, and a link that would be faster even with this much less SNR; 2 dB.
     hold_s
-        How long that must have been so; 120 s. Three readings a second apart are a hold of 2 s.
+        How long that must have been so; 120 s. Three readings a second apart are a hold of 2 s. It doubles, up
+        to eight times its length, for a link that fails again within five holds of being moved to.
     lead_s
         Each margin is judged as it will be this much later, at its slope between the last two readings; 0 s.
+    lost_polls, max_age_s
+        A link's last reading stands through this many lost polls in a row, for at most this long; 3 and 900 s.
     """
 
     leave_db: float
     band_db: float
     hold_s: float
     lead_s: float
+    lost_polls: int = field(repr=False)
+    max_age_s: float = field(repr=False)
     needs_training: bool = field(init=False, repr=False)  # type: ignore[misc]
     own_reasons = HOLD_REASONS
     lead_steps: ClassVar[tuple[float, ...]] = (0,)
@@ -63,13 +71,17 @@ class Hysteresis(SnrPolicy):
         lead_s: float | None = None,
         *,
         safe_link: Any = None,
+        lost_polls: float = LOST_POLLS,
+        max_age_s: float = MAX_AGE_S,
     ) -> None:
         super().__init__(hop, safe_link=safe_link)
         settings = zip(DEFAULTS, (leave_db, band_db, hold_s, lead_s), strict=True)
         given = {name: value for name, value in settings if value is not None}
         for name, value in given.items():
             require_within(value, 0, MAX_HOLD_S if name.endswith("_s") else 100, f"`{name}`")
-        vars(self).update(DEFAULTS | given, needs_training=not given)
+        require_within(lost_polls, 0, 100, "`lost_polls`")
+        require_within(max_age_s, 0, MAX_HOLD_S, "`max_age_s`")
+        vars(self).update(DEFAULTS | given, needs_training=not given, lost_polls=int(lost_polls), max_age_s=max_age_s)
 
     def describe(self) -> str:
         ahead = f", projected {self.lead_s:g} s ahead at its last slope," if self.lead_s else ""
@@ -81,27 +93,32 @@ class Hysteresis(SnrPolicy):
 
     def changed(self, **settings: float) -> Self:
         """A copy with some settings changed, which is scored as given."""
-        return type(self)(self.hop, **{name: getattr(self, name) for name in DEFAULTS} | settings)
+        return type(self)(self.hop, **{name: getattr(self, name) for name in SETTINGS} | settings)
 
     def parameters(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in DEFAULTS if name != "lead_s" or self.lead_s}
+        always = "leave_db", "band_db", "hold_s"
+        return {
+            name: own for name, usual in SETTINGS.items() if (own := getattr(self, name)) != usual or name in always
+        }
 
-    def start(self) -> HysteresisState:
-        return HysteresisState(start_holding(len(self.links)), np.full(len(self.links) + 1, np.nan))
+    def start(self) -> HopMemory:
+        links = len(self.links)
+        return self.remembering(HysteresisState(start_holding(links), np.full(links + 1, np.nan)))
 
     def choose(self, readings: Readings, valid: Flags, state: HysteresisState) -> Decisions:
         snr_db = self.snr_db(readings) + TIE_DB
         margins_db = self.hop.margins_db(snr_db)
         projected_db = _projected(readings.time_s, margins_db, self.lead_s, state.last)
         rates_bps = self.hop.rates_bps(snr_db), self.hop.rates_bps(snr_db - self.band_db)
-        levels = HoldInputs.of(readings.time_s, valid, margins_db, projected_db, *rates_bps)
-        link, reason = hold(levels, self.leave_db, self.band_db, self.hold_s, self.safe, state.holding)
+        levels = HoldInputs.of(readings.time_s, valid, readings.states, margins_db, projected_db, *rates_bps)
+        holding = resume_holding(state.holding, readings.in_use)
+        link, reason = hold(levels, self.leave_db, self.band_db, self.hold_s, self.safe, holding)
         return Decisions(link, chance_up(of_chosen(margins_db, link)), reason)
 
     def fit(self, history: History) -> Self:
         """The settings with the least cost, searched from the present ones and from a wary start."""
-        readings, fault = self.screen(history.readings)
-        time_s, valid, snr_db = readings.time_s, fault == 0, self.snr_db(readings) + TIE_DB
+        readings, valid, _ = self.screen(history.readings)
+        time_s, snr_db = readings.time_s, self.snr_db(readings) + TIE_DB
         margins_db = self.hop.margins_db(snr_db)
 
         @lru_cache(len(BAND_DB))
@@ -113,11 +130,13 @@ class Hysteresis(SnrPolicy):
 
         @lru_cache(len(BAND_DB) + 2)
         def levels(band_db: float, lead_s: float) -> HoldInputs:
-            projected_db = _projected(time_s, margins_db, lead_s, self.start().last)
-            return HoldInputs.of(time_s, valid, margins_db, projected_db, rates_bps(0), rates_bps(band_db))
+            projected_db = _projected(time_s, margins_db, lead_s, self.start().own.last)
+            return HoldInputs.of(
+                time_s, valid, readings.states, margins_db, projected_db, rates_bps(0), rates_bps(band_db)
+            )
 
         def cost_s(leave_db: float, band_db: float, hold_s: float, lead_s: float) -> float:
-            link, _ = hold(levels(band_db, lead_s), leave_db, band_db, hold_s, self.safe, self.start().holding)
+            link, _ = hold(levels(band_db, lead_s), leave_db, band_db, hold_s, self.safe, self.start().own.holding)
             return history.outcome(link).cost_s
 
         leads_s = [steps * history.step_s for steps in self.lead_steps]

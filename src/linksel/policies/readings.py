@@ -1,28 +1,36 @@
 """What a device's sensors give a policy."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray
+from linksel.deploy.link_states import NO_LINK
 
 Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
-NO_LINK = -1
 
 
 @dataclass(frozen=True)
 class Readings:
-    """What a device has in hand at each of some rising times: an array for each sensor, NaN where it gave nothing."""
+    """What a device has in hand at each of some rising times: an array for each sensor, NaN where it gave nothing.
+
+    An SNR of minus infinity is a link that is reported down.
+    """
 
     time_s: FloatArray
     values: Mapping[str, FloatArray]
+    states: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8), repr=False)
+    """As (steps, links), each link's state from `link_states`. `Policy.decide` fills it in, and `in_use` too."""
+    in_use: int = NO_LINK
+    """The link that carries the traffic before the first step."""
 
     def __getitem__(self, steps: slice | Indices) -> "Readings":
-        return Readings(self.time_s[steps], {name: values[steps] for name, values in self.values.items()})
+        values = {name: values[steps] for name, values in self.values.items()}
+        return Readings(self.time_s[steps], values, self.states[steps] if len(self.states) else self.states)
 
     def stack(self, names: Iterable[str]) -> FloatArray:
         """As (steps, sensors)."""

@@ -3,13 +3,14 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linksel._core import FloatArray, kernel
+from linksel.deploy.link_states import permitted
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
 REGRET_REASONS = ("least expected cost", "not worth a switch", "avoiding an outage", "faster link")
 CHEAPEST, NOT_WORTH_IT, AVOIDING, FASTER = range(len(REGRET_REASONS))
-BARRED_COST = 1e12
 LONGEST_STEP_S = 60.0
 """A reading speaks for no longer than this, however late the next one comes."""
 
@@ -19,10 +20,17 @@ def start_regret(links: int) -> FloatArray:
     return np.append(np.zeros(links), [NO_LINK, np.inf])
 
 
+def resume_regret(state: FloatArray, in_use: int) -> FloatArray:
+    """The state, told which link is in use."""
+    if in_use != state[-2]:
+        state[:-2], state[-2] = 0, in_use
+    return state
+
+
 def follow(
     time_s: FloatArray,
     valid: Flags,
-    barred: Flags,
+    states: NDArray[np.int8],
     risk: FloatArray,
     rate_share: FloatArray,
     outage_weight: float,
@@ -32,13 +40,12 @@ def follow(
 ) -> tuple[Indices, Indices]:
     """Each step's link and its place in `REGRET_REASONS`, from each link's chance of outage and share of the top rate.
 
-    Regret adds up as in a CUSUM test, so a grave risk switches at once, and a small gain only if it lasts. A link
-    that is `barred` is never taken or kept.
+    Regret adds up as in a CUSUM test, so a grave risk switches at once, and a small gain only if it lasts.
     """
     steps, links = risk.shape
     decisions = np.empty((2, steps), np.int8)
     prices = outage_weight, threshold_s
-    follow_steps(0, steps, time_s, valid, barred, risk, rate_share, prices, safe, state, np.empty(links), decisions)
+    follow_steps(0, steps, time_s, valid, states, risk, rate_share, prices, safe, state, np.empty(links), decisions)
     return decisions[0], decisions[1]
 
 
@@ -48,7 +55,7 @@ def follow_steps(
     end: int,
     time_s: FloatArray,
     valid: Flags,
-    barred: Flags,
+    states: NDArray[np.int8],
     risk: FloatArray,
     rate_share: FloatArray,
     prices: tuple[float, float],
@@ -63,7 +70,7 @@ def follow_steps(
     for t in range(first, end):
         cheapest, least = 0, np.inf
         for j in range(links):
-            own = outage_weight * risk[t, j] - (1 - risk[t, j]) * rate_share[t, j] + BARRED_COST * barred[t, j]
+            own = outage_weight * risk[t, j] - (1 - risk[t, j]) * rate_share[t, j]
             cost[j] = own
             if own < least:
                 cheapest, least = j, own
@@ -72,8 +79,6 @@ def follow_steps(
             target = safe
         elif current == NO_LINK:
             target = cheapest
-        elif barred[t, current]:
-            target, reason = cheapest, AVOIDING
         elif has_regret or cheapest != current:
             elapsed_s, has_regret = min(max(time_s[t] - before_s, 0.0), LONGEST_STEP_S), False
             for j in range(links):
@@ -86,6 +91,9 @@ def follow_steps(
                 reason = FASTER if is_faster else AVOIDING
             elif least < cost[current]:
                 reason = NOT_WORTH_IT
+        taken = permitted(target, current, states, rate_share, t, safe)
+        if taken != target:
+            target, reason = taken, NOT_WORTH_IT if taken == current else AVOIDING
         if target != current or not valid[t]:
             for j in range(links):
                 state[j] = 0.0

@@ -9,10 +9,18 @@ import numpy as np
 
 from linksel._core import FloatArray, require_within
 from linksel.deploy import Model
+from linksel.deploy.link_states import UNKNOWN, UNMETERED, UNREAD, Meters
 from linksel.links import OUTAGE, Equipment, link_budget
-from linksel.policies.base import Decisions, Policy, of_chosen
-from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, NONE_USABLE, HoldInputs, hold, start_holding
-from linksel.policies.hop import LOWEST_SNR_DB
+from linksel.policies.base import Decisions, HopMemory, Policy, of_chosen
+from linksel.policies.holding import (
+    HOLD_REASONS,
+    MAX_HOLD_S,
+    NONE_USABLE,
+    HoldInputs,
+    hold,
+    resume_holding,
+    start_holding,
+)
 from linksel.policies.readings import NO_LINK, Flags, Readings
 from linksel.quantities import QUANTITY, SENSED
 
@@ -25,8 +33,7 @@ class SavedModel(Policy):
     """Follows a model's label once it has stood for `hold_s`.
 
     It follows at once if the new label is the safe one, or if the link in use is down by the budget of the equipment
-    that the model was trained with. Where the model says `outage`, it takes the safe label. A model that reads
-    SNRs is not followed onto a link that is unreadable or down, while another works.
+    that the model was trained with. Where the model says `outage`, it takes the safe label.
     """
 
     model: Model
@@ -55,7 +62,11 @@ class SavedModel(Policy):
 
     @cached_property
     def snr_inputs(self) -> dict[str, int]:
-        return {self.model.inputs[link.input]: link.label for link in self.model.link_inputs} or super().snr_inputs
+        return {self.model.inputs[link.input]: link.label for link in self.model.metered_links}
+
+    @cached_property
+    def meters(self) -> Meters:
+        return self.model.meters
 
     @property
     def judges_without_an_snr(self) -> bool:
@@ -67,39 +78,27 @@ class SavedModel(Policy):
     def parameters(self) -> dict[str, float]:
         return {"hold_s": self.hold_s}
 
-    def start(self) -> FloatArray:
-        return start_holding(len(self.links))
+    def start(self) -> HopMemory:
+        return self.remembering(start_holding(len(self.links)))
 
     def choose(self, readings: Readings, valid: Flags, state: FloatArray) -> Decisions:
-        rows = readings.stack(self.model.inputs)
-        for at, _, down_db, _ in self.model.link_inputs:
-            rows[rows[:, at] <= LOWEST_SNR_DB, at] = down_db
+        rows, states, state = readings.stack(self.model.inputs), readings.states, resume_holding(state, readings.in_use)
+        for column, at, _, _ in self.model.metered_links:
+            rows[(states[:, at] == UNKNOWN) | (states[:, at] == UNREAD), column] = np.nan
         label, confidence, _ = self.model.decide_codes(rows)
         hopeless = np.array([link == OUTAGE and self.safe != NO_LINK for link in self.links])[label]
         wanted = np.where(hopeless, self.safe, label)
-        is_dead = self._dead(readings)
-        if self.snr_inputs:
-            asked, wanted = wanted, np.where(of_chosen(is_dead, wanted), self.working_link(readings, wanted), wanted)
-            confidence, hopeless = confidence * (wanted == asked), hopeless & (wanted == asked)
         is_wanted = wanted[:, None] == np.arange(len(self.links))
         may_stay = is_wanted
         if not (valid & (wanted == state[-1])).all():  # the budget is the costly part, and only a change needs it
-            may_stay = is_wanted | (self._usable(readings) & ~is_dead & (wanted != self.safe)[:, None])
+            may_stay = is_wanted | (self._usable(readings) & (wanted != self.safe)[:, None])
         # To hysteresis, the wanted link is the only one with a rate, and any that may not be kept has no margin.
-        margin = np.where(may_stay, 1.0, -1.0)
-        levels = HoldInputs.of(readings.time_s, valid, margin, margin, is_wanted * 1.0, is_wanted * 1.0)
+        margin = np.where(may_stay & (states >= UNMETERED), 1.0, -1.0)
+        levels = HoldInputs.of(readings.time_s, valid, states, margin, margin, is_wanted * 1.0, is_wanted * 1.0)
         link, reason = hold(levels, 0, 0, self.hold_s, self.safe, state)
         # The model gives a held link no more than what is left of its confidence.
         confidence = np.where(of_chosen(is_wanted, link) & ~hopeless, confidence, 1 - confidence)
         return Decisions(link, confidence, np.where(hopeless, NONE_USABLE, reason))
-
-    def _dead(self, readings: Readings) -> Flags:
-        """As (steps, links): those that are unreadable or, by the model's equipment, down at their SNR."""
-        is_dead = np.zeros((len(readings.time_s), len(self.links)), bool)
-        if self.snr_inputs:
-            own = self.read_rates(readings) == 0 if self.equipment else readings.stack(self.snr_inputs) <= LOWEST_SNR_DB
-            is_dead[:, list(self.snr_inputs.values())] = own
-        return is_dead
 
     def _usable(self, readings: Readings) -> Flags:
         usable = np.ones((len(readings.time_s), len(self.links)), bool)

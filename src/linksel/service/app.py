@@ -3,6 +3,7 @@
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 from prometheus_client.exposition import choose_encoder
 from starlette.concurrency import run_in_threadpool
 
@@ -13,6 +14,7 @@ from linksel.policies import HOLD_S, Policy
 from linksel.service import messages
 from linksel.service.deciding import MAX_HOPS, DecisionService, TooManyHopsError
 from linksel.service.gate import Gate, Metrics, require_strong
+from linksel.service.hop_metrics import HopMetrics
 from linksel.service.messages import as_json, documented, parse, read_body
 
 MAX_HOP_NAME = 100
@@ -27,15 +29,22 @@ def create_app(selector: Model | Policy, *, hold_s: float = HOLD_S, token: str |
     require_strong(token)
     decider, metrics = DecisionService(selector, hold_s), Metrics()
     metrics.hops.set_function(lambda: len(decider.hops))
+    metrics.registry.register(HopMetrics(decider))
     # FastAPI's own documentation pages load their scripts from another site.
     app = FastAPI(title="linksel", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Gate, token=token, metrics=metrics)
-    single, batch, reading = messages.request_schemas(list(decider.policy.ranges), decider.categories)
+    app.add_exception_handler(InputError, _refuse)
+    inputs = list(dict.fromkeys([*decider.policy.ranges, *decider.levels.numbers]))
+    single, batch, reading = messages.request_schemas(inputs, decider.categories, decider.levels.flags)
     _add_decisions(app, decider, metrics, single, batch)
     _add_hops(app, decider, metrics, reading)
     _add_status(app, decider, metrics)
     decider.warm_up()
     return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": str(error)}, 429 if isinstance(error, TooManyHopsError) else 422)
 
 
 def _add_decisions(app: FastAPI, decider: DecisionService, metrics: Metrics, single: Any, batch: Any) -> None:
@@ -72,10 +81,7 @@ def _add_hops(app: FastAPI, decider: DecisionService, metrics: Metrics, reading:
         if len(hop) > MAX_HOP_NAME:
             raise HTTPException(422, f"a hop's name has at most {MAX_HOP_NAME} characters")
         body = parse(await read_body(request), reading)
-        try:
-            status = decider.advance(hop, body.inputs, body.time_s)
-        except InputError as error:
-            raise HTTPException(429 if isinstance(error, TooManyHopsError) else 422, str(error)) from error
+        status = decider.advance(hop, body.inputs, body.time_s, body.in_use)
         metrics.count([Decision(status["label"], status["confidence"], status["reason"])])
         metrics.switches.inc(status["switched"])
         return as_json(status)
@@ -84,6 +90,18 @@ def _add_hops(app: FastAPI, decider: DecisionService, metrics: Metrics, reading:
     async def read_hop(hop: str) -> Response:
         """A hop's last decision."""
         return as_json(decider.status(known(hop)))
+
+    @app.put("/hops/{hop}/override", **documented(messages.Override, messages.HopStatus))
+    async def override_hop(hop: str, request: Request) -> Response:
+        """Hold a hop on one link, even a dead one, until it is released."""
+        label = parse(await read_body(request), messages.Override).label
+        decider.override(known(hop), label)
+        return as_json(decider.status(hop))
+
+    @app.delete("/hops/{hop}/override", status_code=204, responses=refusals)
+    async def release_hop(hop: str) -> None:
+        """Give the hop back to its policy."""
+        decider.override(known(hop), None)
 
     @app.delete("/hops/{hop}", status_code=204, responses=refusals)
     async def forget_hop(hop: str) -> None:
@@ -95,6 +113,7 @@ def _add_status(app: FastAPI, decider: DecisionService, metrics: Metrics) -> Non
     policy = decider.policy
     description = {
         "inputs": {name: {"low": low, "high": high} for name, (low, high) in policy.ranges.items()},
+        "level_inputs": [*decider.levels.numbers, *decider.levels.flags],
         "defaults": decider.defaults,
         **({"categories": decider.categories} if decider.categories else {}),
         "labels": policy.links,

@@ -32,30 +32,41 @@ class Answers(BaseModel):
 class HopStatus(Answer):
     time_s: float
     switches: int
+    links: dict[str, Literal["working", "unknown", "dead"]]
+    override: Label | None = Field(description="The link that an operator holds the hop on")
 
 
 class HopAnswer(HopStatus):
     switched: bool
 
 
+class Override(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+    label: Label
+
+
 class Refusal(BaseModel):
     detail: str
 
 
-def request_schemas(inputs: Sequence[str], texts: Collection[str] = ()) -> tuple[Any, Any, Any]:
+def request_schemas(inputs: Sequence[str], texts: Collection[str], flags: Collection[str]) -> tuple[Any, Any, Any]:
     """The bodies of a single decision, a batch and a hop's reading. A misspelt input is refused, never ignored."""
     name: Any = Literal[tuple(inputs)] if inputs else Annotated[str, Field(pattern="^$")]
     row: Any = Annotated[dict[name, float | None], Field(description="A number for each input; null if it is missing")]
     config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
-    if texts:
-        kinds = {key: str | None if key in texts else float | None for key in inputs}
+    if texts or flags:
+        kinds: dict[str, Any] = dict.fromkeys(flags, bool | None)
+        kinds |= {key: str | None if key in texts else float | None for key in inputs}
         row = with_config(config)(TypedDict("Inputs", kinds, total=False))  # type: ignore[operator]
     rows = Annotated[list[row], Field(max_length=MAX_BATCH_ROWS, fail_fast=True)]
-    clock = Field(None, ge=0, le=1e11, description="Seconds since 1970, or on any rising clock; now, unless given")
+    clock = Field(None, ge=0, description="Seconds since 1970, or on any rising clock; now, unless given")
+    in_use = Field(None, description="The link that carries the traffic now, if the client knows it")
     return (
         create_model("Single", __config__=config, inputs=row),
         create_model("Batch", __config__=config, rows=rows),
-        create_model("Reading", __config__=config, inputs=row, time_s=(float | None, clock)),
+        create_model(
+            "Reading", __config__=config, inputs=row, time_s=(float | None, clock), in_use=(Label | None, in_use)
+        ),
     )
 
 

@@ -28,7 +28,7 @@ from linksel.study.pipelines.fitting import fit_pipeline, one_thread
 from linksel.study.settings.arguments import data_changes, part_changes, split_changes
 from linksel.study.settings.definition import load_study
 from linksel.study.settings.setups import SetupFactory
-from linksel.study.sources.log import trusting_any_fade
+from linksel.study.sources.log import trusting_any_fade, with_thresholds
 
 CORE = "cortex-m4f"
 PARALLEL_ABOVE_CELLS = 200_000  # below this, starting workers takes longer than the fits
@@ -151,7 +151,9 @@ def _fitted(trial: Trial, safe_label: Any, is_log: bool) -> Model:
         defaults=defaults,
         about={"log": True} if is_log else None,
     )
-    return trusting_any_fade(model, rows.links.equipment) if rows.links and is_log else model
+    if rows.links is None:
+        return model
+    return (trusting_any_fade if is_log else with_thresholds)(model, rows.links.equipment)
 
 
 def _described(

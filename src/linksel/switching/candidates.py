@@ -12,9 +12,9 @@ from linksel.deploy import Model, load_model
 from linksel.errors import InputError
 from linksel.links import OUTAGE
 from linksel.policies import (
-    DEFAULTS,
     LEVEL_AND_SLOPE,
     MAX_HOLD_S,
+    SETTINGS,
     Hysteresis,
     Policy,
     SavedModel,
@@ -43,9 +43,9 @@ def resolve(
     """The policies by name, and whether the hindsight bound is to be listed among them."""
     require_within(hold_s, 0, MAX_HOLD_S, "`hold_s`")
     built_in = built_in_policies(hop)
-    if unknown := [name for name in thresholds or {} if name not in DEFAULTS]:
-        raise InputError(f"`thresholds` has {unknown[0]}, which is not one of {', '.join(DEFAULTS)}")
-    own = {GIVEN: Hysteresis(hop, **thresholds)} if thresholds else {}
+    if unknown := [name for name in thresholds or {} if name not in SETTINGS]:
+        raise InputError(f"`thresholds` has {unknown[0]}, which is not one of {', '.join(SETTINGS)}")
+    own = {GIVEN: Hysteresis(hop).changed(**thresholds)} if thresholds else {}
     if not given:
         # A modelled fade has no slope to learn from that its simulation did not put there.
         return {name: each for name, each in built_in.items() if is_measured or name != LEVEL_AND_SLOPE} | own, True

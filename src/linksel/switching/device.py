@@ -20,6 +20,8 @@ class Device(Settings):
     weather_delay_s: Seconds = 60.0
     missing_pct: Annotated[float, within(0, 100)] = 0.02
     dropout_s: Annotated[float, within(10, 86_400, "Give seconds.")] = 300.0
+    lost_polls_pct: Annotated[float, within(0, 100)] = 0.0
+    failed_pct: Annotated[float, within(0, 100)] = 0.0
     fading_db: Decibels = 1.5
     fading_time_s: Annotated[float, within(0.001, 86_400, "Give seconds.")] = 60.0
     fading_correlation: Annotated[float, within(0, 1)] = 0.5

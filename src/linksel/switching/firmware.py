@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from linksel._core import PathLike, write_files
+from linksel.deploy.link_states import NEAR_DB
 from linksel.errors import InputError
 from linksel.links import Terminal
-from linksel.policies import FASTER_BY, LOWEST_MARGIN_DB, TIE_DB, Hysteresis, rate_steps
+from linksel.logs.signal_log import NEAR_THRESHOLD_DB
+from linksel.policies import FASTER_BY, FLAP_HOLDS, LOWEST_MARGIN_DB, MOST_HOLDS, TIE_DB, Hysteresis, rate_steps
 
 NEVER_DB = 1e30
 
@@ -40,6 +42,9 @@ def export_hysteresis(policy: Hysteresis, out: PathLike, *, precision: str = "fl
         "number": lambda value: real.literal(min(value, NEVER_DB)),
         "rates": [_rate_table(policy, name, link) for name, link in hop.equipment.links.items()],
         "faster_by": FASTER_BY,
+        "near_db": NEAR_DB,
+        "flap_holds": FLAP_HOLDS,
+        "most_holds": MOST_HOLDS,
         "tie_db": TIE_DB,
         "lowest_margin_db": LOWEST_MARGIN_DB,
     }
@@ -63,6 +68,7 @@ def _rate_table(policy: Hysteresis, name: str, link: Terminal) -> dict:
     equipment = policy.hop.equipment
     required_db = link.required_snr_db(equipment.min_rate_mbps)
     table = {"name": name, "required_db": required_db, "link": link}
+    table["raises_db"] = link.required_snr_db(1e-3) + NEAR_THRESHOLD_DB - TIE_DB
     if not link.rates:
         return table | {"shannon": link}
     steps = [(snr_db, bps / 1e6) for snr_db, bps in zip(*rate_steps(link, equipment.min_rate_mbps), strict=True)][::-1]

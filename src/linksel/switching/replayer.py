@@ -251,7 +251,7 @@ def _run(
 ) -> tuple[dict[str, ScheduleTotals], Hindsight]:
     hop, steps = simulated.hop, periods.steps
     totals = {name: ScheduleTotals(simulated, periods) for name in policies}
-    states = {name: policy.start() for name, policy in policies.items()}
+    states = {name: policy.remembering(policy.start()) for name, policy in policies.items()}
     # An answer that names no link, which a saved model can give, takes the hop's safe one.
     places = {
         name: np.array([hop.index(link) if link in hop.links else hop.safe for link in (*policy.links, None)])

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from linksel._core import PathLike
 from linksel.errors import InputError
 from linksel.links import Equipment
-from linksel.policies import DEFAULTS, Hysteresis, SwitchedHop
+from linksel.policies import SETTINGS, Hysteresis, SwitchedHop
 
 
 class _SavedScore(BaseModel):
@@ -32,4 +32,5 @@ def load_hysteresis(path: PathLike) -> Hysteresis:
     if saved.hysteresis not in saved.policies:
         raise InputError(f"the replay in {file} scored no hysteresis")
     parameters = saved.policies[str(saved.hysteresis)].parameters
-    return Hysteresis(SwitchedHop(saved.distance_m, saved.equipment, saved.safe_link), *map(parameters.get, DEFAULTS))
+    hop = SwitchedHop(saved.distance_m, saved.equipment, saved.safe_link)
+    return Hysteresis(hop).changed(**{name: value for name, value in parameters.items() if name in SETTINGS})

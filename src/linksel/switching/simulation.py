@@ -18,7 +18,7 @@ RECEIVER_FLOOR_DB = 10.0
 """How far below the noise, or below a threshold that is lower still, a receiver can measure."""
 # The standard deviation of each sensor's error for each percent of `weather_noise_pct`. The rest err by a factor.
 ADDITIVE_NOISE = {"temperature_c": 0.03, "humidity_pct": 0.2, "pressure_hpa": 0.05}
-_FADING, _NOISE, _DROPOUTS, _MULTIPATH = range(4)
+_FADING, _NOISE, _DROPOUTS, _MULTIPATH, _LOST_POLLS, _FAILURES = range(6)
 
 
 @dataclass(frozen=True)
@@ -54,22 +54,28 @@ class SimulatedHop:
         before = self._samples(np.arange(steps.start - lag, steps.start))
         late_db = self._reported_db(self._snr_db(before, fading, layering), before).T
         noises = {name: self._rng(_NOISE, steps.start, self.sensors.index(name)) for name in sensors}
-        silent = {name: self._silent_spells(name) for name in sensors}
+        silent = {name: self._spells(device.missing_pct, _DROPOUTS, self.sensors.index(name)) for name in sensors}
+        losses = {name: self._rng(_LOST_POLLS, steps.start, self.sensors.index(name)) for name in sensors}
+        failed = [self._spells(device.failed_pct, _FAILURES, at) for at in range(links)]
         for first in steps[::PIECE_STEPS]:
             step = np.arange(first, min(first + PIECE_STEPS, steps.stop))
             sample = self._samples(step)
             snr_db, true = self._snr_db(sample, fading, layering), {}
+            time_s = step.astype(float) * self.step_s
+            spell = (time_s / device.dropout_s).astype(np.intp)
+            for at, is_failed in enumerate(failed if device.failed_pct else ()):
+                snr_db[is_failed[spell], at] = -np.inf
             if sensors:
                 seen_db, late_db = np.hsplit(np.hstack([late_db, self._reported_db(snr_db, sample).T]), [len(step)])
                 true = dict(zip(self.hop.snr_ranges, seen_db, strict=True))
             true |= self.weather(step, [name for name in sensors if name in SENSED], self.device.weather_delay_s)
-            time_s = step.astype(float) * self.step_s
-            spell = (time_s / self.device.dropout_s).astype(np.intp)
             values = {
                 name: np.where(silent[name][spell], np.nan, self._noisy(name, true[name], noises[name]))
                 for name in sensors
                 if name in true
             }
+            for name in values.keys() & self.hop.snr_ranges if device.lost_polls_pct else ():
+                values[name][losses[name].random(len(step)) < device.lost_polls_pct / 100] = np.nan
             values["distance_m"] = np.full(len(step), self.hop.distance_m or np.nan, float)
             yield Stretch(first, Readings(time_s, values), snr_db, self.hop.rates_bps(snr_db))
 
@@ -108,9 +114,10 @@ class SimulatedHop:
         return snr_db
 
     def _reported_db(self, snr_db: FloatArray, sample: np.ndarray) -> FloatArray:
-        """NaN where a modem has lost lock, or its poll was lost."""
+        """NaN for a lost poll. A modem that has lost lock reports its link down, but a log shows only a blank."""
         floor_db = np.minimum(self.hop.required_snr_db, 0) - RECEIVER_FLOOR_DB
-        reported_db = np.where(snr_db >= self._lock_db, np.maximum(snr_db, floor_db), np.nan)
+        unlocked_db = -np.inf if self.source.weather else np.nan
+        reported_db = np.where(snr_db >= self._lock_db, np.maximum(snr_db, floor_db), unlocked_db)
         for name, is_lost in self.source.unreported.items():
             reported_db[is_lost[sample], self.hop.index(name)] = np.nan
         return reported_db
@@ -119,9 +126,9 @@ class SimulatedHop:
         """A stream for each purpose, so that what one policy reads changes nothing for another."""
         return np.random.default_rng([self.seed, *stream])
 
-    def _silent_spells(self, sensor: str) -> np.ndarray:
-        spells = int(self.steps * self.step_s / self.device.dropout_s) + 1
-        return self._rng(_DROPOUTS, self.sensors.index(sensor)).random(spells) < self.device.missing_pct / 100
+    def _spells(self, share_pct: float, *stream: int) -> np.ndarray:
+        """For each `dropout_s` of the record, whether a fault that takes this share of the time is present."""
+        return self._rng(*stream).random(int(self.steps * self.step_s / self.device.dropout_s) + 1) < share_pct / 100
 
     def _noisy(self, sensor: str, true: FloatArray, rng: np.random.Generator) -> FloatArray:
         error = rng.standard_normal(len(true))

@@ -109,7 +109,9 @@ def from_weather(
 
 def from_log(log: SignalLog | Trace, equipment: Equipment, step_s: float | None = None) -> ReplaySource:
     """The logged SNR. Where one link's polls were lost, its level is that of the worse side, or down if for long."""
-    trace, notes = (log, []) if isinstance(log, Trace) else (log.trace(equipment), list(log.notes))
+    trace, notes = (
+        (log, []) if isinstance(log, Trace) else (_with_lost_polls(log, log.trace(equipment)), list(log.notes))
+    )
     if lacking := [name for name in equipment.links if name not in trace.snr_db]:
         raise InputError(f"the trace has no SNR for {listed(lacking)}")
     poll_s, total_s = float(np.median(trace.span_s)), float(trace.duration_s.sum())
@@ -131,6 +133,22 @@ def from_log(log: SignalLog | Trace, equipment: Equipment, step_s: float | None 
     ]
     left_out = f"A fade between two polls, {poll_s:g} s apart, is not counted unless the log keeps each minimum."
     return ReplaySource(replace(trace, snr_db=snr_db), step_s, left_out, tuple(notes), unreported)
+
+
+def _with_lost_polls(log: SignalLog, trace: Trace) -> Trace:
+    """The trace with the short runs of rows in which every poll was lost, since a served policy meets those too."""
+    is_lost = ~np.isin(log.start_s, trace.start_s)
+    run = np.cumsum(~is_lost)
+    is_lost &= (np.bincount(run, log.duration_s * is_lost)[run] <= BRIDGED_S) & (run > 0)
+    start_s, duration_s = log.start_s[is_lost], log.duration_s[is_lost]
+    at = np.searchsorted(trace.start_s, start_s)
+    return Trace(
+        trace.equipment,
+        np.insert(trace.start_s, at, start_s),
+        np.insert(trace.span_s, at, duration_s),
+        np.insert(trace.duration_s, at, duration_s),
+        {name: np.insert(snr_db, at, np.nan) for name, snr_db in trace.snr_db.items()},
+    )
 
 
 def _bridged(snr_db: FloatArray, duration_s: FloatArray) -> FloatArray:

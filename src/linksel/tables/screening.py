@@ -13,14 +13,14 @@ import pandas as pd
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.quantities import QUANTITY, impossible
+from linksel.quantities import CLEAREST_SATURATED_KM, QUANTITY, SATURATED_PCT, impossible
 
 WRONG_SHARE, WRONG_VALUES = 0.01, 4
 MARKER = re.compile(r"-?(9+\.?9*|32767|32768|65535|255|inf)")
 MOST_ABOVE_USUAL_DB = 30
 # Beside an impossible value, a median above these shows that the rest are metres or degrees Fahrenheit.
 RARE_ABOVE = {"visibility_km": 45, "temperature_c": 42}
-DRY_BELOW_PCT, SATURATED_PCT = 60, 95
+DRY_BELOW_PCT = 60
 
 
 def is_code(values: FloatArray, name: str) -> np.ndarray:
@@ -78,7 +78,7 @@ def _other_unit(values: FloatArray, name: str, humidity_pct: FloatArray | None) 
     is_rare = possible > RARE_ABOVE[name]
     if name == "visibility_km" and humidity_pct is not None:  # dry air can be that clear, and saturated air never is
         is_rare &= ~(humidity_pct[is_possible] < DRY_BELOW_PCT)
-        is_fog = (possible > 50) & (humidity_pct[is_possible] >= SATURATED_PCT)
+        is_fog = (possible > CLEAREST_SATURATED_KM) & (humidity_pct[is_possible] >= SATURATED_PCT)
         if is_fog.sum() >= 2 and is_fog.mean() > 0.5:
             return possible[is_fog][0]
     if name == "visibility_km" and 9999 in counts.index:  # in metres, how airports report 10 km or more

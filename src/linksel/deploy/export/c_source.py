@@ -13,6 +13,7 @@ from linksel.deploy.inference.neighbours import Neighbours
 from linksel.deploy.inference.scores import Duels
 from linksel.deploy.inference.transforms import OneHot, PowerSums, Select
 from linksel.deploy.inference.trees import Trees
+from linksel.deploy.link_states import LOWEST_SNR_DB, UNMETERED
 from linksel.deploy.saved.model import Model
 
 # Allowances for machine code and for locals, above what gcc -Os needs on a Cortex-M0.
@@ -50,11 +51,12 @@ def write_c(model: Model, name: str, precision: Precision = FLOAT64) -> Program:
     context |= {"value": precision.key if keyed else precision.real, "number": precision.literal}
     context |= {"key_of": lambda value: int(precision.keys(precision.below(value))), "largest": LARGEST}
     context |= {"infinity": math.inf, "vote": vote_size(trees) if trees else None}
+    context |= {"lowest_snr_db": LOWEST_SNR_DB, "unmetered": (model.meters.unmetered == UNMETERED).tolist()}
 
     def render(template: str, **more: Any) -> str:
         return render_c("linksel.deploy.export", template, name, context | more)
 
-    code = render("functions.c") + (render("links.c") if model.link_inputs else "")
+    code = render("functions.c") + (render("links.c") if model.metered_links else "")
     used = set(re.findall(r"\w+", code))
     tables = [CArray(key, values, precision) for key, values in arrays.items() if key in used]
     helpers = render("helpers.c", used=used)
@@ -65,10 +67,10 @@ def write_c(model: Model, name: str, precision: Precision = FLOAT64) -> Program:
     }
     texts = [*model.inputs, *map(str, model.outcomes)]
     flash_bytes = sum(table.size_bytes for table in tables) + sum(len(text.encode()) + 9 for text in texts)
-    flash_bytes += CODE_BYTES_A_STEP * (len(steps) + 1 + bool(model.link_inputs))
+    flash_bytes += CODE_BYTES_A_STEP * (len(steps) + 1 + bool(model.metered_links))
     flash_bytes += CODE_BYTES_A_STEP // 2 * (helpers.count("\n}") - 1)
     ram_bytes = precision.bits // 8 * sum(chain.widths[:-1]) + sum(map(_scratch_bytes, steps)) + LOCAL_BYTES
-    ram_bytes += precision.bits // 8 * len(model.inputs) * bool(model.link_inputs)
+    ram_bytes += precision.bits // 8 * len(model.inputs) * bool(model.metered_links)
     is_exact = precision is FLOAT64 or (keyed and trees is not None and trees.kind == "forest")
     return Program(files, symbol_prefix(name), precision, is_exact, flash_bytes, ram_bytes)
 

@@ -55,8 +55,8 @@ def guard_arrays(model: Model, precision: Precision) -> dict[str, NDArray[Any]]:
     if isinstance(guard, FillingGuard):
         arrays["fills"] = precision.keys(np.full(len(guard.low), np.inf))
         arrays["fills"][guard.columns] = precision.keys(_fills(model, guard, precision))
-    if model.link_inputs:
-        inputs, labels, down_db, works_db = map(np.array, zip(*model.link_inputs, strict=True))
+    if model.metered_links:
+        inputs, labels, down_db, works_db = map(np.array, zip(*model.metered_links, strict=True))
         arrays |= {"link_inputs": inputs, "link_labels": labels, "link_down": down_db.astype(float)}
         arrays["link_works"] = precision.keys(precision.above(works_db))
     return arrays

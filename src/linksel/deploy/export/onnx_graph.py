@@ -26,6 +26,7 @@ from linksel.deploy.inference.transforms import (
     UnitLength,
 )
 from linksel.deploy.inference.trees import Trees
+from linksel.deploy.link_states import LOWEST_SNR_DB, UNMETERED
 from linksel.deploy.saved.model import Model
 
 OPSETS = {"": 17, "ai.onnx.ml": 3}
@@ -87,9 +88,9 @@ def write_onnx(model: Model) -> bytes:
         fills[guard.columns] = guard.fills
         x = graph.Where(graph.IsNaN(x), fills, x)
     reason, culprit = _faults(graph, guard, x)
-    trusted, judged_reason = graph.Equal(reason, 0), reason
+    judged_reason, is_lost = reason, None
     if model.link_inputs:
-        x, avoiding_unreadable = _unreadable_as_down(graph, model, x)
+        x, is_lost = _unreadable_as_down(graph, model, x)
         judged_reason, _ = _faults(graph, guard, x)
 
     x = graph.Where(graph.LessOrEqual(graph.Abs(x), LARGEST), x, 0.0)
@@ -98,8 +99,11 @@ def write_onnx(model: Model) -> bytes:
     index, confidence = _decide(graph, model.chain.decider, x, len(model.labels))
     is_replaced = graph.Equal(judged_reason, 1) if model.safe_label is None else graph.Greater(judged_reason, 0)
     index = graph.Where(is_replaced, model.safe_index, index)
-    if model.link_inputs:
-        index = avoiding_unreadable(index)
+    if model.metered_links:
+        index, refused = _permitted(graph, model, index, is_lost)
+        is_dead = graph.And(graph.Equal(reason, 0), graph.Greater(refused, -1))
+        reason, culprit = graph.Where(is_dead, REASONS.index("dead"), reason), graph.Where(is_dead, refused, culprit)
+    trusted = graph.Equal(reason, 0)
     label = graph.Gather(np.array([*map(str, model.outcomes), ""], object), index)  # the index -1 counts from the end
     results = [label, index, graph.Where(trusted, confidence, 0.0), reason, graph.Where(trusted, -1, culprit)]
     for name, result in zip(OUTPUTS, results, strict=True):
@@ -117,22 +121,39 @@ def _faults(graph: Graph, guard: Guard, x: str) -> tuple[str, str]:
     return graph.Gather([0, 2, 1], graph.Cast(graph.pick(severity, culprit), to=INT64)), culprit
 
 
-def _unreadable_as_down(graph: Graph, model: Model, x: str) -> tuple[str, Callable[[str], str]]:
-    """As `links.relabel`: the rows that the classifier judges, and what then corrects its label."""
-    guard, each = model.chain.guard, np.eye(len(model.inputs))
-    inputs, own, down_db, works_db = map(np.array, zip(*model.link_inputs, strict=True))
-    snr_db = graph.Gather(x, inputs, axis=1)
-    is_read = graph.And(graph.GreaterOrEqual(snr_db, guard.low[inputs]), graph.LessOrEqual(snr_db, guard.high[inputs]))
+def _link_readings(graph: Graph, model: Model) -> tuple[str, str]:
+    """Each link's SNR, and whether it is in range."""
+    snr_db, meters = graph.Gather("inputs", [link.input for link in model.metered_links], axis=1), model.meters
+    return snr_db, graph.And(graph.GreaterOrEqual(snr_db, meters.low_db), graph.LessOrEqual(snr_db, meters.high_db))
+
+
+def _unreadable_as_down(graph: Graph, model: Model, x: str) -> tuple[str, str]:
+    """As `links.relabel`: the rows that the classifier judges, and the links that it judges at their weakest."""
+    inputs, _, down_db, _ = map(np.array, zip(*model.link_inputs, strict=True))
+    places, (_, is_read) = np.eye(len(model.inputs))[inputs], _link_readings(graph, model)
     is_lost = graph.And(graph.Not(is_read), graph.any_true(is_read))
-    works = graph.And(is_read, graph.GreaterOrEqual(snr_db, works_db.astype(float)))
-    strongest = graph.Gather(own, graph.first_largest(graph.Where(works, snr_db, -np.inf)))
-    strongest = graph.Where(graph.any_true(works), strongest, model.safe_index)
-    is_replaced = graph.Greater(graph.MatMul(graph.Cast(is_lost, to=DOUBLE), each[inputs]), 0.0)
+    is_replaced = graph.Greater(graph.MatMul(graph.Cast(is_lost, to=DOUBLE), places), 0.0)
+    return graph.Where(is_replaced, down_db @ places, x), is_lost
 
-    def corrected(index: str) -> str:
-        return graph.Where(graph.any_true(graph.And(is_lost, graph.Equal(index, own))), strongest, index)
 
-    return graph.Where(is_replaced, down_db @ each[inputs], x), corrected
+def _permitted(graph: Graph, model: Model, index: str, is_lost: str | None) -> tuple[str, str]:
+    """As `links.relabel`: the label, and the input of a link that was refused, or else -1."""
+    meters, (snr_db, is_read) = model.meters, _link_readings(graph, model)
+    is_under = graph.And(graph.GreaterOrEqual(snr_db, LOWEST_SNR_DB), graph.Less(snr_db, meters.works_db))
+    is_dead = graph.Or(is_under, graph.IsInf(snr_db, detect_positive=0))
+    places = np.eye(len(model.outcomes))[meters.link]
+    alive = graph.affine(graph.Cast(is_dead, to=DOUBLE), -places, (meters.unmetered == UNMETERED).astype(float))
+    otherwise: Any = model.safe_index
+    if model.safe_label is not None:
+        is_safe_alive = graph.Greater(graph.Gather(alive, [model.safe_index], axis=1), 0.0)
+        otherwise = graph.Where(is_safe_alive, model.safe_index, graph.first_largest(alive))
+    works = graph.And(is_read, graph.GreaterOrEqual(snr_db, meters.works_db))
+    strongest = graph.Gather(meters.link, graph.first_largest(graph.Where(works, snr_db, -np.inf)))
+    is_own = graph.And(graph.Or(is_dead, is_lost) if is_lost else is_dead, graph.Equal(index, meters.link))
+    is_refused = graph.And(graph.any_true(is_own), graph.Greater(graph.sums(alive), 0.0))
+    refused = graph.Gather([link.input for link in model.metered_links], graph.first_true(is_own))
+    taken = graph.Where(graph.any_true(works), strongest, otherwise)
+    return graph.Where(is_refused, taken, index), graph.Where(is_refused, refused, -1)
 
 
 def _serialize(graph: Graph, model: Model) -> bytes:

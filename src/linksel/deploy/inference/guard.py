@@ -10,7 +10,7 @@ from linksel._core import FloatArray
 from linksel.deploy.inference.step import Call, IntArray, Step, floats, index, integers, loop, require
 from linksel.quantities import PLAUSIBLE
 
-REASONS = ("model", "missing", "out-of-range")
+REASONS = ("model", "missing", "out-of-range", "dead")
 LARGEST = 1e38
 """A value beyond this is no measurement, and counts as missing, as an infinite one does."""
 

@@ -12,6 +12,7 @@ from linksel._core import FloatArray, PathLike, validate
 from linksel.deploy.inference.chain import Chain
 from linksel.deploy.inference.guard import REASONS, FillingGuard
 from linksel.deploy.inference.step import IntArray, require
+from linksel.deploy.link_states import Meters
 from linksel.deploy.saved import archive, links
 from linksel.deploy.saved.inputs import (
     array_rows,
@@ -22,6 +23,7 @@ from linksel.deploy.saved.inputs import (
 )
 from linksel.deploy.saved.single_row import SingleRow
 from linksel.errors import InputError
+from linksel.quantities import CLEAREST_SATURATED_KM, PLAUSIBLE, SATURATED_PCT
 from linksel.results import Result, index_of, indexed_like
 
 if TYPE_CHECKING:
@@ -48,7 +50,8 @@ class Model(Result):
     A row with an input that is missing, or far outside the training range, gets `safe_label` and a confidence of 0.
     If there is no safe label, the first gets no label (None), and the second keeps the classifier's. `decide` gives
     the reason: `model`, `missing: INPUT` or `out-of-range: INPUT`. If the input is one of `link_inputs`, that link is
-    unusable, and the label comes from the others.
+    unusable, and the label comes from the others. A link whose SNR says that it is dead is never the label while
+    another is working or unknown; the reason is then `dead: INPUT`, with a confidence of 0.
 
     Attributes
     ----------
@@ -118,6 +121,17 @@ class Model(Result):
     def log_equipment(self) -> "Equipment | None":
         """What a model trained on a log was trained for; None for any other."""
         return self._equipment_of("log")
+
+    @cached_property
+    def metered_links(self) -> tuple[links.LinkInput, ...]:
+        """Every link whose SNR is an input. A model with only one, or stored by release 0.2, has no `link_inputs`."""
+        numbers = {name: at for at, name in enumerate(self.inputs) if name not in self.categories}
+        return self.link_inputs or links.named_links(self.chain.guard, numbers, self.outcomes, {})
+
+    @cached_property
+    def meters(self) -> Meters:
+        """What the states of those links are judged by."""
+        return links.meters_of(self.metered_links, self.chain.guard, self.outcomes)
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -198,21 +212,30 @@ class Model(Result):
             table, notes = with_gaps_filled(
                 table, self.inputs, has_spread, self.equipment.defaults, constants, assume or {}, source
             )
-        return frame_rows(table, self.inputs, self.defaults, self.categories, constants, source), notes
+        rows = frame_rows(table, self.inputs, self.defaults, self.categories, constants, source)
+        if len(rows) == 1:
+            self.require_possible_air(rows[0])
+        return rows, notes
+
+    def require_possible_air(self, vector: Any) -> None:
+        """Refuse a lone row whose visibility is in metres. A table's is found from its whole column."""
+        if self._air_inputs:
+            visibility_km, humidity_pct = vector[self._air_inputs[0]], vector[self._air_inputs[1]]
+            if CLEAREST_SATURATED_KM < visibility_km <= PLAUSIBLE["visibility_km"][1] and humidity_pct >= SATURATED_PCT:
+                raise InputError(
+                    f"visibility_km is {visibility_km:g} at a humidity of {humidity_pct:g}%, and saturated air is "
+                    "never that clear. Give kilometres, not metres."
+                )
 
     def decide_codes(self, rows: NDArray, confident: bool = True) -> tuple[IntArray, FloatArray, IntArray]:
         """For an array of rows: places in `outcomes` (-1 for no label), confidences, and places in `reasons`."""
         rows = array_rows(self.inputs, rows)
         indices, confidences, faults = self._guarded(rows, confident)
-        if self.link_inputs and faults.any():
-            links.relabel(
-                self.link_inputs,
-                self.chain.guard,
-                self.safe_index,
-                rows,
-                indices,
-                lambda filled: self._guarded(filled, confident=False)[0],
-            )
+        if self.metered_links:
+            classify = (lambda filled: self._guarded(filled, confident=False)[0]) if self.link_inputs else None
+            refused = links.relabel(self.metered_links, self.meters, self.safe_index, rows, indices, classify)
+            is_dead = (refused >= 0) & (faults == 0)
+            confidences[is_dead], faults[is_dead] = 0, 1 + 2 * len(self.inputs) + refused[is_dead]
         return indices, confidences, faults
 
     def predict_one(self, row: Any) -> Label | None:
@@ -230,6 +253,11 @@ class Model(Result):
         if self.link_inputs:
             header["link_inputs"] = [link._asdict() for link in self.link_inputs]
         archive.write(path, self.chain, header)
+
+    @cached_property
+    def _air_inputs(self) -> tuple[int, ...]:
+        names = "visibility_km", "humidity_pct"
+        return tuple(map(self.inputs.index, names)) if set(names) <= set(self.inputs) else ()
 
     @property
     def _label_type(self) -> str:
@@ -265,16 +293,26 @@ class Model(Result):
             single = SingleRow(self.chain, self.inputs, self.defaults, self.categories, confident)
         try:
             single.take(row)
+            if self._air_inputs:
+                self.require_possible_air(single.memory)
+            given = single.vector.copy() if self.metered_links else single.vector  # the guard fills gaps in place
             fault = single.faults[0] if single.find_faults(1) else 0
-            if fault and self.link_inputs:
-                return (*self.outcomes, None)[self.decide_codes(single.vector[None], False)[0][0]], 0.0, fault
+            if fault and self.metered_links:
+                return self._one_by_the_rule(given)
             if fault and fault <= self._last_replaced:
                 return self.safe_label, 0.0, fault
             for call in single.calls:
                 call(1)
+            for at, label, _, works_db in self.metered_links:
+                if label == single.label[0] and given[at] < works_db:
+                    return self._one_by_the_rule(given)
             return self.labels[single.label[0]], 0.0 if fault else single.confidence[0], fault
         finally:
             idle.append(single)
+
+    def _one_by_the_rule(self, vector: FloatArray) -> tuple[Label | None, float, int]:
+        labels, confidences, faults = self.decide_codes(vector[None])
+        return (*self.outcomes, None)[labels.item()], confidences.item(), faults.item()
 
 
 def with_link_inputs(model: Model, works_db: Mapping[str, float] | None = None) -> Model:

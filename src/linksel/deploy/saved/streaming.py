@@ -171,7 +171,11 @@ def _defaults(model: Model, chunk: pd.DataFrame, constants: Mapping[str, float])
 
 def _distrusted(model: Model, reasons: Counter[str]) -> Iterator[str]:
     safe = f"the safe label {model.safe_label}" if model.safe_label is not None else None
-    missing, outside = model.reasons[1 : 1 + len(model.inputs)], model.reasons[1 + len(model.inputs) :]
+    count = len(model.inputs)
+    missing, outside, dead = (model.reasons[1 + at * count : 1 + (at + 1) * count] for at in range(3))
+    for name, reason in zip(model.inputs, dead, strict=True):
+        if reasons[reason]:
+            yield f"Rows in which {name} shows the model's choice to be dead ({reasons[reason]:,}) have another link."
     snr_inputs = [model.inputs[link.input] for link in model.link_inputs]
     for (name, (low, high)), gap, far in zip(model.ranges.items(), missing, outside, strict=True):
         instead = f"a link that can be read and works or, failing that, {safe or 'no label'}" * (name in snr_inputs)

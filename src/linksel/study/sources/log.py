@@ -63,8 +63,13 @@ def trusting_any_fade(model: Model, equipment: Equipment) -> Model:
     """The model with no fade too deep to be a reading, and with the SNR at which each link works."""
     guard = model.chain.guard
     guard = replace(guard, low=np.full_like(guard.low, LOWEST_SNR_DB), high=guard.quantiles[:, -1] + HEADROOM_DB)
+    return with_thresholds(replace(model, chain=replace(model.chain, guard=guard)), equipment)
+
+
+def with_thresholds(model: Model, equipment: Equipment) -> Model:
+    """The model with the SNR under which each link that it reads is dead."""
     works_db = {name: link.required_snr_db(equipment.min_rate_mbps) for name, link in equipment.links.items()}
-    return with_link_inputs(replace(model, chain=replace(model.chain, guard=guard)), works_db)
+    return with_link_inputs(model, works_db)
 
 
 def _with_next_poll(trace: Trace) -> Trace:
