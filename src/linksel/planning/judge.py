@@ -167,7 +167,9 @@ class Judge:
         by_climate = backed = climate(names).interval(distance_m)[1]
         if radios != names:
             backed = climate(radios).interval(distance_m)[1] if radios else 1.0
-        lucky = TimeDown.without_luck(*central[:2]).interval(distance_m)[1]
+        # In return it stands in for the record's luck, so the record counts only for what luck cannot explain.
+        certain = TimeDown.without_luck(np.maximum(central.least, central.multipath), central.multipath)
+        lucky = np.maximum(certain.interval(distance_m)[1], central.share)
         backed = np.maximum(np.maximum(backed, lucky), RAREST_MAPPED)
         return Estimate(
             central, central.least, low, np.minimum(np.maximum(high, by_climate), backed), by_climate, backed
