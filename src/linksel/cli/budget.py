@@ -66,7 +66,7 @@ def budget(
     result = link_budget(distance_m, equipment=equipment, rate_mbps=rate_mbps, rule=rule, **given)
     weather = {name: result.weather[name] for name in given}
     if json:
-        summary = {"selected": result.selected, "rule": rule, "distance_m": distance_m, "weather": weather}
+        summary = {"selected": result.selected, "rule": result.rule, "distance_m": distance_m, "weather": weather}
         summary |= {"rate_mbps": result.equipment.min_rate_mbps, "capacity_bps": result.capacity_bps}
         print_json(summary | {"links": result.links})
         return

@@ -128,7 +128,7 @@ def _beside(plan: Plan) -> str:
 
 
 def _lack(plan: Plan) -> str:
-    if light := [each for each in plan.links.values() if each.best_case and not each.too_slow]:
+    if light := [each for each in plan.links.values() if each.best_case and not (each.too_slow or each.blocked)]:
         at_best = listed([f"{each.name} is up {percent_in_words(each.availability_pct)}" for each in light])
         return f"No map gives fog. With none, {at_best} of the time. For a true figure, add an airport's record."
     missing = {name: each.missing for name, each in plan.links.items() if each.missing}
