@@ -15,7 +15,7 @@ def built_in_policies(hop: SwitchedHop) -> dict[str, Policy]:
     """Every policy that a device could run, not yet tuned. The simplest come first."""
     return {
         **{f"fixed-{link}": Fixed(hop, link) for link in hop.links},
-        **{rule: Rule(hop, rule) for rule in RULES},
+        **{rule: Rule(hop, rule) for rule in RULES if rule != "least-energy" or hop.equipment.knows_its_energy},
         "hysteresis": Hysteresis(hop),
         LEVEL_AND_SLOPE: LevelAndSlope(hop),
         "forecaster": Forecaster(hop),

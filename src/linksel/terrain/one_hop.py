@@ -7,8 +7,7 @@ import numpy as np
 
 from linksel._core import FloatArray
 from linksel.errors import InputError
-from linksel.links import Hop
-from linksel.links.hop import LENGTH_TOLERANCE
+from linksel.links import LENGTH_TOLERANCE, Hop
 from linksel.quantities import checked
 from linksel.terrain.clearance import Sight
 from linksel.terrain.elevation import Elevation, TerrainLike

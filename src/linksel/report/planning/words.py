@@ -32,7 +32,7 @@ def answer(plan: Plan) -> list[str]:
         paragraphs.append(_lack(plan))
     else:
         paragraphs += [_beside(plan), _lack(plan), _throughput(plan, best), _choice(plan, best), _trust(plan, best)]
-    paragraphs += [path.in_words(plan)] if is_assumed else []
+    paragraphs += [path.in_words(plan)] if is_assumed and not best.too_slow else []
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
