@@ -6,7 +6,7 @@ import mpmath as mp
 import numpy as np
 
 from benchmarks.harness import Race
-from linksel.fading import GammaGamma, PointingError, outage_probability
+from linksel.fading import AmplifyAndForward, GammaGamma, Nakagami, PointingError, outage_probability
 
 ALPHA, BETA, XI = 4.2, 1.4, 1.1
 
@@ -25,7 +25,30 @@ def by_meijer_g(function, snr_db):
     return [float(function(x) / scale) for x in 10 ** (-snr_db / 10)]
 
 
+def by_quadrature(snr_db):
+    """A relay between two Nakagami hops, with m = 2.5 and 3, at a threshold of 0 dB."""
+
+    def outage(mean):
+        def down(second):
+            first = mp.gammainc(2.5, 0, 2.5 * (second + 1) / (second - 1) / mean, regularized=True)
+            return first * (3 / mean) ** 3 * second**2 * mp.exp(-3 * second / mean) / 2
+
+        return float(mp.gammainc(3, 0, 3 / mean, regularized=True) + mp.quad(down, [1, 2, 2 + mean, mp.inf]))
+
+    return [outage(mean) for mean in 10 ** (snr_db / 10)]
+
+
 def races():
+    relayed_db = np.linspace(0, 38, 200)
+    yield Race(
+        "Outage curve of 200 points, amplify-and-forward relay",
+        lambda: outage_probability(AmplifyAndForward(Nakagami(2.5), Nakagami(3)), relayed_db),
+        {"mpmath": partial(by_quadrature, relayed_db)},
+        partial(np.allclose, rtol=1e-6, atol=0),
+        target=100,
+        rounds=1,
+        memory=False,
+    )
     # Each call makes its law afresh, so the time includes tabulating it.
     for name, make, peer in [
         ("gamma-gamma", lambda: GammaGamma(ALPHA, BETA), plain),

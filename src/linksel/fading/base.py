@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from linksel._core import FloatArray, require_within
 from linksel.errors import InputError
-from linksel.fading.levels import Levels, Tabulated, product, quadrature
+from linksel.fading.levels import SCORES, TAILS, ClosedForm, Levels, Tabulated, product, quadrature
 from linksel.results import indexed_like
 
 Seed = int | np.random.Generator | None
@@ -72,8 +72,14 @@ class FadingLaw:
         with np.errstate(divide="ignore"):
             return indexed_like(-10 * np.log10(self.ppf(probability)), outage_pct)
 
-    def __mul__(self, other: "FadingLaw") -> "ProductLaw":
-        return ProductLaw(self, other) if isinstance(other, FadingLaw) else NotImplemented
+    def __mul__(self, other: Any) -> "ProductLaw":
+        return (
+            ProductLaw(self, as_law(other))
+            if isinstance(other, FadingLaw) or hasattr(other, "dist")
+            else NotImplemented
+        )
+
+    __rmul__ = __mul__
 
     def __repr__(self) -> str:
         with np.printoptions(precision=4, threshold=6):
@@ -159,6 +165,70 @@ class ProductLaw(FadingLaw):
 
     def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
         return self.first._draw(size, rng) * self.second._draw(size, rng)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScipyLaw(FadingLaw):
+    """A frozen SciPy distribution of power, scaled to mean 1."""
+
+    frozen: Any
+
+    def __post_init__(self) -> None:
+        if np.ndim(self._mean) or not 0 < self._mean < np.inf or self.frozen.support()[0] < 0:
+            raise InputError(
+                f"{self!r} cannot be a law of power: it needs single parameters, no negative values and a mean"
+            )
+
+    def __repr__(self) -> str:
+        settings = [*map(str, self.frozen.args), *(f"{key}={value}" for key, value in self.frozen.kwds.items())]
+        return f"scipy.stats.{self.frozen.dist.name}({', '.join(settings)})"
+
+    def log_moment(self, s: ArrayLike) -> NDArray:
+        if np.ndim(s) == 0 and s == 2:  # a heavy tail may have none, which a quadrature cannot tell
+            return np.log1p(np.nan_to_num(self.frozen.var(), nan=np.inf, posinf=np.inf) / self._mean**2)
+        return super().log_moment(s)
+
+    @cached_property
+    def _mean(self) -> Any:
+        return self.frozen.mean()
+
+    def _parameters(self) -> dict[str, Any]:
+        return {}
+
+    def _power(self, level: FloatArray) -> FloatArray:
+        return self._mean * np.exp(np.clip(level, -300, 300))
+
+    def _cdf(self, level: FloatArray) -> FloatArray:
+        with np.errstate(all="ignore"):
+            return np.asarray(self.frozen.cdf(self._power(level)))
+
+    def _sf(self, level: FloatArray) -> FloatArray:
+        return np.asarray(self.frozen.sf(self._power(level)))
+
+    def _log_pdf(self, level: FloatArray) -> FloatArray:
+        with np.errstate(all="ignore"):
+            return np.fmax(self.frozen.logpdf(self._power(level)) + np.log(self._power(level)), -np.inf)
+
+    def _ppf(self, q: FloatArray) -> FloatArray:
+        return np.log(np.maximum(self.frozen.ppf(q) / self._mean, 1e-300))
+
+    def _levels(self) -> Levels:
+        with np.errstate(all="ignore"):  # some of SciPy's quantiles fail far out, and their neighbours stand in
+            knots = np.log(np.where(SCORES < 0, self.frozen.ppf(TAILS), self.frozen.isf(TAILS)) / self._mean)
+        is_found = np.abs(knots) < 300
+        return ClosedForm(np.sort(np.interp(SCORES, SCORES[is_found], knots[is_found])), self._log_pdf, self._cdf)
+
+    def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
+        return self.frozen.rvs(size, random_state=rng) / self._mean
+
+
+def as_law(law: Any) -> FadingLaw:
+    """One of linksel's laws, or a frozen SciPy distribution as one."""
+    if not isinstance(law, FadingLaw) and not (hasattr(law, "dist") and hasattr(law, "logpdf")):
+        raise InputError(
+            f"a link needs a fading law such as Nakagami(2) or scipy.stats.f(4, 20), and was given {law!r}"
+        )
+    return law if isinstance(law, FadingLaw) else ScipyLaw(law)
 
 
 def for_each_element(

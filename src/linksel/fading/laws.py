@@ -315,7 +315,8 @@ class Malaga(FadingLaw):
 class PointingError(FadingLaw):
     """The fades of a beam that sways about the receiver's centre.
 
-    Multiply another law by it. The mean loss, `A0 * xi**2 / (1 + xi**2)` in the paper, belongs in the mean SNR.
+    The loss multiplies the received power, as in optics. Multiply another law by it. The mean loss,
+    `A0 * xi**2 / (1 + xi**2)` in the paper, belongs in the mean SNR.
 
     Parameters
     ----------
@@ -338,7 +339,7 @@ class PointingError(FadingLaw):
         self._require(xi=_SHAPES)
 
     def log_moment(self, s: ArrayLike) -> NDArray:
-        order, inverse = np.asarray(s), self.xi**-2.0
+        order, inverse = np.asarray(s), 1 / self._exponent
         with np.errstate(all="ignore"):
             finite = order * np.log1p(inverse) - special.log1p(order * inverse)
         return np.where(order.real * inverse <= -1, np.inf, finite)
@@ -371,6 +372,19 @@ class PointingError(FadingLaw):
 
     def _draw(self, size: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
         return np.exp(self._ppf(1 - rng.random(size)))
+
+
+class AmplitudePointingError(PointingError):
+    """The same loss on the signal's amplitude, as terahertz papers have it. Its fades are twice as deep in decibels.
+
+    References
+    ----------
+    Boulogeorgos, Papasotiriou and Alexiou, IEEE Access 7, 2019.
+    """
+
+    @property
+    def _exponent(self) -> Any:
+        return super()._exponent / 2
 
 
 def _edges_like_gamma(shape: float) -> FloatArray:

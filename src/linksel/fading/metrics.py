@@ -1,8 +1,9 @@
 """Outage probability, bit error rate and ergodic capacity, of one link or a hybrid."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any
+from functools import reduce
+from itertools import cycle
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,17 +17,23 @@ from linksel.fading.combining import (
     Branch,
     Combiner,
     Detection,
+    MaximalRatioCombining,
     SelectionCombining,
     one_snr_level,
     snr_level,
 )
-from linksel.fading.levels import Levels, stretched
+from linksel.fading.levels import LevelFunction
 from linksel.fading.modulations import error_rate_in_noise
+from linksel.fading.relays import DecodeAndForward
+from linksel.fading.snr import Snr
 from linksel.results import indexed_like
 
-Channel = FadingLaw | Branch | Combiner
+Channel: TypeAlias = FadingLaw | Branch | Combiner | Any
+"""The last is a frozen SciPy distribution."""
 MAX_SAMPLES = 20_000_000
 _POINTS_AT_ONCE = 256
+# Error rates and capacity bend between these levels of SNR, however wide the fading is.
+_BENDS = np.concatenate([[-30, -22, -16, -11, -7, -4, -2], np.arange(-1, 13.0, 0.75), [16, 22]])
 
 
 def outage_probability(
@@ -43,7 +50,7 @@ def outage_probability(
     Parameters
     ----------
     channel
-        A fading law, a `Branch`, or a hybrid such as `SelectionCombining`.
+        A fading law, a frozen SciPy distribution of power, a `Branch`, or a hybrid or relay of those.
     snr_db
         The mean SNR. It may be an array.
     threshold_db
@@ -68,14 +75,20 @@ def outage_probability(
     array([0.0952, 0.01  ])
     """
     hybrid, threshold = _as_combiner(channel, detection), snr_level(threshold_db, "threshold_db")
-    chances = np.minimum(_metric(hybrid, snr_db, threshold, np.less, hybrid.cdf, samples, seed), 1)
+
+    def exact(snr: Snr, level: FloatArray) -> FloatArray:
+        return snr.cdf(level)[:, 0]
+
+    chances = np.minimum(
+        _metric(hybrid, snr_db, threshold, lambda level, _, at: level < at, exact, samples, seed, False), 1
+    )
     return indexed_like(chances, snr_db, threshold_db)
 
 
 def bit_error_rate(
     channel: Channel,
     snr_db: ArrayLike,
-    modulation: str = "bpsk",
+    modulation: str | Sequence[str] = "bpsk",
     *,
     detection: Detection | None = None,
     samples: int | None = None,
@@ -91,6 +104,7 @@ def bit_error_rate(
         The mean SNR of a symbol, Es/N0. It may be an array.
     modulation
         One of `MODULATIONS`, with Gray coding. At a steady SNR γ, `ook` has Q(√γ) and `bpsk` has Q(√(2γ)).
+        A hybrid that uses one link at a time, and a relay that decodes, may have a list with one for each link.
 
     Returns
     -------
@@ -106,9 +120,18 @@ def bit_error_rate(
     >>> round(float(bit_error_rate(Nakagami(1), 10, "bpsk")), 5)
     0.02327
     """
-    in_noise = error_rate_in_noise(modulation)
-    hybrid = _as_combiner(channel, detection)
-    return _mean(hybrid, snr_db, lambda level: in_noise(np.exp(np.minimum(level, 300))), samples, seed)
+    hybrid, names = _as_combiner(channel, detection), [modulation] if isinstance(modulation, str) else list(modulation)
+    if len(names) not in (1, len(hybrid.links)):
+        raise InputError(f"`modulation` needs one name, or one for each of the {len(hybrid.links)} links")
+    if isinstance(hybrid, DecodeAndForward):
+        hops = enumerate(zip(hybrid.links, cycle(names)))
+        rates = (bit_error_rate(hop, snr_db, name, samples=samples, seed=seed + at) for at, (hop, name) in hops)
+        return reduce(lambda one, other: one + other - 2 * one * other, rates)
+
+    def at_level(in_noise: LevelFunction) -> LevelFunction:
+        return lambda level: in_noise(np.exp(np.minimum(level, 300)))
+
+    return mean_in_use(hybrid, snr_db, [at_level(error_rate_in_noise(name)) for name in names], (), samples, seed)
 
 
 def ergodic_capacity(
@@ -144,7 +167,7 @@ def ergodic_capacity(
     2.907
     """
     gap, hybrid = one_snr_level(gap_db, "gap_db"), _as_combiner(channel, detection)
-    return _mean(hybrid, snr_db, lambda level: np.logaddexp(0, level - gap) / np.log(2), samples, seed)
+    return mean_in_use(hybrid, snr_db, [lambda level: np.logaddexp(0, level - gap) / np.log(2)], (), samples, seed)
 
 
 def _as_combiner(channel: Channel, detection: Detection | None) -> Combiner:
@@ -155,24 +178,40 @@ def _as_combiner(channel: Channel, detection: Detection | None) -> Combiner:
     return channel if isinstance(channel, Combiner) else SelectionCombining(channel)
 
 
-def _mean(
-    hybrid: Combiner, snr_db: ArrayLike, function: Callable[[FloatArray], FloatArray], samples: int | None, seed: int
+def mean_in_use(
+    hybrid: Combiner,
+    snr_db: ArrayLike,
+    functions: Sequence[LevelFunction],
+    jumps: ArrayLike = (),
+    samples: int | None = None,
+    seed: int = 0,
 ) -> Any:
-    def exact(links: Sequence[Levels], means: Sequence[FloatArray], _: FloatArray) -> FloatArray:
-        return hybrid.average(links, means, function)
+    """The mean of a function of the level in use: one for all links, or one for each. They may jump at some levels."""
 
-    values = _metric(hybrid, snr_db, np.zeros(()), lambda level, _: function(level), exact, samples, seed)
-    return indexed_like(values, snr_db)
+    def exact(snr: Snr, _: FloatArray) -> FloatArray:
+        bends = np.append(_BENDS, jumps)
+        parts = snr.nodes_by_link(bends) if len(functions) > 1 else [snr.nodes(bends)]
+        if len(parts) < len(functions):
+            raise InputError(f"{type(hybrid).__name__} sends the same symbols on every link, so give one `modulation`")
+        totals = [(each(level) * weights).sum(-1) for each, (level, weights) in zip(functions, parts, strict=True)]
+        # Links that all sit at one ceiling of EVM tie to the last digit, and would each count in full.
+        return np.sum(totals, axis=0) / np.maximum(sum(weights.sum(-1) for _, weights in parts), 1)
+
+    def of_sample(level: FloatArray, link: Any, _: FloatArray) -> FloatArray:
+        return np.choose(link, [each(level) for each in functions], mode="clip")
+
+    return indexed_like(_metric(hybrid, snr_db, np.zeros(()), of_sample, exact, samples, seed, True), snr_db)
 
 
 def _metric(
     hybrid: Combiner,
     snr_db: ArrayLike,
     threshold: FloatArray,
-    of_sample: Callable[[FloatArray, FloatArray], np.ndarray],
-    exact: Callable[[Sequence[Levels], Sequence[FloatArray], FloatArray], FloatArray],
+    of_sample: Callable[[FloatArray, Any, FloatArray], np.ndarray],
+    exact: Callable[[Snr, FloatArray], FloatArray],
     samples: int | None,
     seed: int,
+    is_mean: bool,
 ) -> Any:
     branches, snr = hybrid.branches, require_within(snr_db, -np.inf, np.inf, "`snr_db`", missing_ok=True)
     count = None if samples is None else int(require_within(samples, 1, MAX_SAMPLES, "`samples`"))
@@ -180,27 +219,42 @@ def _metric(
         require_within(seed, 0, np.inf, "`seed`")
     offsets = [snr_level(branch.offset_db, "offset_db") for branch in branches]
 
-    def at_points(laws: Sequence[FadingLaw], level: FloatArray, limit: FloatArray, *shifts: FloatArray) -> FloatArray:
-        means = [(level + shift)[:, None] for shift in shifts]
-        pairs = [(law, branch.exponent) for law, branch in zip(laws, branches, strict=True)]
-        if count is None:
-            return exact([_snr_levels(*pair) for pair in pairs], means, limit[:, None])[:, 0]
+    def by_quadrature(
+        laws: Sequence[FadingLaw], level: FloatArray, limit: FloatArray, *shifts: FloatArray
+    ) -> FloatArray:
+        def at(rows: Any) -> Snr:
+            return hybrid.snr(map(Branch.snr, branches, laws, ((level + shift)[rows, None] for shift in shifts)))
+
+        # A sum needs its links in the same ratios at every point, and a double integral is large for even one point.
+        is_apart = len(branches) > 1 and _has_sum(hybrid) and np.ptp(np.subtract(shifts, shifts[0]), axis=1).any()
+        whole = at(slice(None))
+        if (integrals := whole.mean_integrals if is_mean else whole.cdf_integrals) > 2:
+            raise InputError(f"this figure needs {integrals} nested integrals, and 2 is the limit. Give `samples`.")
+        if integrals < 2 and not is_apart:
+            return exact(whole, limit[:, None])
+        return np.concatenate([exact(at([row]), limit[[row], None]) for row in range(len(level))])
+
+    def by_samples(laws: Sequence[FadingLaw], level: FloatArray, limit: FloatArray, *shifts: FloatArray) -> FloatArray:
         rng = np.random.default_rng(seed)
-        with np.errstate(divide="ignore"):
-            drawn = np.array([power * np.log(law.rvs(count, rng)) - _excess(law, power) for law, power in pairs])
-        points = zip(np.stack(means, axis=1), limit, strict=True)
-        return np.array([of_sample(hybrid.in_use(drawn + mean), at).mean() for mean, at in points])
+        shared = {
+            label: rng.random(count) for label in sorted({each.fades_with for each in branches if each.fades_with})
+        }
+        drawn = [
+            branch.drawn(law, law.ppf(shared[branch.fades_with]) if branch.fades_with else law.rvs(count, rng))
+            for branch, law in zip(branches, laws, strict=True)
+        ]
+
+        def mean(means: FloatArray, at: FloatArray) -> float:
+            levels = (branch.impaired(own + mean) for branch, own, mean in zip(branches, drawn, means, strict=True))
+            return of_sample(*hybrid.in_use(levels), at).mean()
+
+        return np.array(list(map(mean, np.transpose(level + shifts), limit)))
 
     arrays = [NEPERS_PER_DB * np.fmax(np.fmin(snr, WIDEST_DB), -WIDEST_DB), threshold, *offsets]
+    at_points = by_quadrature if count is None else by_samples
     values = for_each_element([branch.law for branch in branches], arrays, at_points, _POINTS_AT_ONCE)
     return np.where(np.isnan(snr), np.nan, values)[()]
 
 
-def _excess(law: FadingLaw, exponent: int) -> float:
-    """The level of the mean SNR over the SNR at the mean power."""
-    return float(law.log_moment(float(exponent))) if exponent != 1 else 0.0
-
-
-@lru_cache(maxsize=32)
-def _snr_levels(law: FadingLaw, exponent: int) -> Levels:
-    return law.levels if exponent == 1 else stretched(law.levels, exponent, -_excess(law, exponent))
+def _has_sum(link: Branch | Combiner) -> bool:
+    return isinstance(link, MaximalRatioCombining) or any(map(_has_sum, getattr(link, "links", ())))
