@@ -97,13 +97,18 @@ def test_the_link_in_use_is_kept_through_three_lost_polls(bad):
 def test_it_is_not_kept_if_it_was_near_its_threshold_is_reported_down_or_was_read_long_ago():
     assert run(Hysteresis(HOP), readings(30, [20, 4, np.nan], DOWN))[0] == ["FSO", "FSO", "RF"]
     assert run(Hysteresis(HOP), readings(30, [20, -np.inf], DOWN))[0] == ["FSO", "RF"]
-    assert run(Hysteresis(HOP), readings(30, [20, np.nan, np.nan], DOWN, step_s=600))[0] == ["FSO", "FSO", "RF"]
+    assert run(Hysteresis(HOP), readings(30, [20, np.nan, np.nan], DOWN, step_s=2000))[0] == ["FSO", "FSO", "RF"]
 
 
 @pytest.mark.parametrize("margin_db", [20, 4, DOWN])
 def test_two_like_links_that_are_polled_in_turn_do_not_flap(margin_db):
     seen = readings([margin_db, *[margin_db, np.nan] * 20], [margin_db, *[np.nan, margin_db] * 20], DOWN)
     assert len(set(run(Hysteresis(HOP), seen)[0])) == 1
+
+
+def test_a_thin_backup_is_not_left_for_a_link_that_flaps():
+    links = run(Hysteresis(HOP, hold_s=60), readings(1, [20, DOWN] * 50, DOWN))[0]
+    assert links == ["FSO", "RF", "FSO"] + ["RF"] * 97
 
 
 def test_the_hold_doubles_while_a_link_flaps_and_is_forgiven_once_it_has_lasted():

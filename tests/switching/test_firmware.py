@@ -29,17 +29,23 @@ int main(void) {
 """
 
 
-def run_in_c(policy, snr_db, folder, precision="float64", rates="row + 1 + HOP_LINKS"):
-    """The link and the reason for readings a second apart."""
+def run_driver(source, rows, folder):
+    """The numbers that a program prints for these rows."""
     if not find_compiler():
         pytest.skip("there is no C compiler")
-    export_hysteresis(policy, folder / "hop.h", precision=precision)
-    (folder / "main.c").write_text(DRIVER.replace("RATES", rates).replace("REAL", PRECISIONS[precision].real))
+    (folder / "main.c").write_text(source)
     subprocess.run([find_compiler(), *C_FLAGS, "main.c", "-o", "main"], cwd=folder, check=True)
+    answers = subprocess.run([folder / "main"], input=rows.tobytes(), capture_output=True, check=True).stdout
+    return np.array(answers.split(), int)
+
+
+def run_in_c(policy, snr_db, folder, precision="float64", rates="row + 1 + HOP_LINKS"):
+    """The link and the reason for readings a second apart."""
+    export_hysteresis(policy, folder / "hop.h", precision=precision)
+    source = DRIVER.replace("RATES", rates).replace("REAL", PRECISIONS[precision].real)
     rates_gbps = policy.hop.rates_bps(snr_db + TIE_DB) / 1e9
     rows = np.column_stack([np.arange(len(snr_db)), snr_db, rates_gbps]).astype(precision)
-    answers = subprocess.run([folder / "main"], input=rows.tobytes(), capture_output=True, check=True).stdout
-    return np.array(answers.split(), int).reshape(-1, 2).T
+    return run_driver(source, rows, folder).reshape(-1, 2).T
 
 
 def test_it_returns_after_three_good_samples(tmp_path):

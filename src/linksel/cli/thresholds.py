@@ -19,7 +19,7 @@ class Thresholds:
     lost_polls: int | None = None
     """A link's last reading stands through this many lost polls in a row; 3 unless given."""
     max_age_s: float | None = None
-    """And for at most this long; 900 s unless given."""
+    """And for at most this long; 3,000 s unless given."""
 
     @property
     def model_hold_s(self) -> float:

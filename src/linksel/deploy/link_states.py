@@ -14,9 +14,10 @@ from linksel._core import FloatArray, kernel
 LOWEST_SNR_DB = -300.0
 """A finite value under this is a code, and no reading. Minus infinity is a link that is reported down."""
 LOST_POLLS = 3
-MAX_AGE_S = 900.0
-NEAR_DB = 6.0
-"""A link with less margin than this is near its threshold."""
+MAX_AGE_S = 3000.0
+"""Enough for three lost polls at a quarter of an hour, the slowest usual interval."""
+NEAR_DB = 5.0
+"""A link with less margin than this is near its threshold. By default, hysteresis asks as much of a new link."""
 NO_LINK = -1
 
 # The three states in shades, from the worst to the best.

@@ -123,6 +123,10 @@ def _hold(
                     need = back if tier == 0 else max(leave, level[t, current] + band - TIE_DB) if works else leave
                     for j in range(links):
                         enough = margin[t, j] >= 0 if tier == 2 else level[t, j] >= need
+                        # A link that flaps sits out its hold while the one in use still works.
+                        enough &= (
+                            not (works and holds[j] > 1 and time_s[t] - state[-2] < hold_s * holds[j]) or j == current
+                        )
                         if enough and (target == NO_LINK or rate[t, j] > rate[t, target]):
                             target = j
                     if target != NO_LINK:

@@ -49,7 +49,7 @@ class Hysteresis(SnrPolicy):
     lead_s
         Each margin is judged as it will be this much later, at its slope between the last two readings; 0 s.
     lost_polls, max_age_s
-        A link's last reading stands through this many lost polls in a row, for at most this long; 3 and 900 s.
+        A link's last reading stands through this many lost polls in a row, for at most this long; 3 and 3,000 s.
     """
 
     leave_db: float

@@ -5,9 +5,10 @@ from collections import deque
 from statistics import median_low
 
 from linksel._core import DAY_S
-from linksel.deploy.link_states import LOST_POLLS, MAX_AGE_S
+from linksel.deploy.link_states import LOST_POLLS
 
 REMEMBERED_INTERVALS = 5
+LONGEST_FIRST_S = 1000.0
 
 
 class HopClock:
@@ -33,7 +34,7 @@ class HopClock:
         elapsed_s = self.age_s if self._has_begun else 0.0
         if stamp_s is not None and self._stamp_s is not None:
             interval_s = stamp_s - self._stamp_s
-            longest_s = (LOST_POLLS + 1) * median_low(self._intervals_s) if self._intervals_s else MAX_AGE_S
+            longest_s = (LOST_POLLS + 1) * median_low(self._intervals_s) if self._intervals_s else LONGEST_FIRST_S
             if 0 < interval_s < DAY_S:
                 self._intervals_s.append(interval_s)
             if 0 < interval_s <= longest_s:
