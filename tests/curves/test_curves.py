@@ -4,7 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from linksel import Hop, InputError, link_budget, load_equipment, simulate_weather
+from linksel import Hop, InputError, link_budget, load_equipment, plan, replay, simulate_weather
 from linksel.curves import curves
 from linksel.fading import Nakagami
 from linksel.links import weather_arrays
@@ -97,7 +97,7 @@ def test_links_with_your_own_laws_fade_independently():
 def test_radios_that_fade_together_give_no_diversity_in_any_figure():
     equipment = load_equipment("itu").changed({"links.RF.rician_k_db": 3, "links.THz.rician_k_db": 3})
     result = curves(1000, "clear", equipment=equipment, links=["RF", "THz"], threshold_db=5, **FEW)
-    for metric in ("outage", "ber", "capacity"):
+    for metric in ("outage", "ber"):
         _, rf, _, hybrid = result.table(metric).to_numpy().T
         assert hybrid == pytest.approx(rf)
     assert "RF and THz fade together, as in a plan." in result.notes
@@ -118,3 +118,47 @@ def test_switching_holds_each_link_to_its_own_threshold():
 def test_a_misspelt_weather_is_not_taken_for_a_file():
     with pytest.raises(InputError, match="dense-fog; not fgo"):
         curves(1000, ["clear", "fgo"])
+
+
+def test_each_link_keeps_its_own_modulation():
+    alone, beside_light = (curves(1000, "fog", links=links, **FEW).at_distance for links in (["THz"], ["THz", "FSO"]))
+    assert alone.bit_error_rate[0] == beside_light.bit_error_rate[0]
+    assert beside_light.modulation[:2].tolist() == ["bpsk", "ook"]
+
+
+def test_a_hybrids_capacity_is_in_bit_s_and_direct_detection_has_its_bound():
+    steady = load_equipment("itu").changed({"links.FSO.turbulence": "none", "links.FSO.jitter_mrad": 0})
+    rf, fso, hybrid = curves(1000, "clear", equipment=steady, links=["RF", "FSO"], **FEW).at_distance.itertuples()
+    assert rf.capacity_bps < 1e9 and hybrid.capacity_bps == pytest.approx(1e10) == fso.capacity_bps
+    assert fso.capacity_bps_hz == pytest.approx(np.log2(1 + 10 ** (fso.mean_snr_db / 10) * np.e / (2 * np.pi)))
+
+
+@pytest.mark.parametrize(("combining", "gain"), [("selection", 1), ("hard", 1), ("hysteresis", 1), ("mrc", 2)])
+def test_two_radios_fade_together_under_every_scheme(combining, gain):
+    radio = load_equipment("itu").changed({"links.RF.rician_k_db": -40}).links["RF"]  # as good as Rayleigh
+    twins = load_equipment("itu").changed({"links": {"a": radio, "b": radio}})
+    result = curves(1000, "clear", equipment=twins, combining=combining, threshold_db=0, **FEW)
+    hybrid = result.against_snr.query("link == 'hybrid'")
+    assert hybrid.outage_probability.to_numpy() == pytest.approx(-np.expm1(-1 / (gain * np.array([10, 100, 1000]))))
+
+
+def test_evm_and_interference_reach_the_budget_the_curves_the_plan_and_the_replay():
+    """The RF link's noise is -174 + 10 log(B) + F. An EVM of 10% caps the SINR at 20 dB."""
+    clean = load_equipment("itu").only(["RF"])
+    link = clean.links["RF"]
+    impaired = clean.changed({"links.RF.evm_pct": 10, "links.RF.interference_dbm": link.noise_dbm + 3})
+    before, after = (link_budget(4000, equipment=each).links["RF"] for each in (clean, impaired))
+    snr = 10 ** (before.snr_db / 10)
+    assert after.snr_db == pytest.approx(10 * np.log10(snr / (0.01 * snr + 1 + 10**0.3)))
+    assert (after.capacity_bps, after.rx_power_dbm) == (link.capacity_bps(after.snr_db), before.rx_power_dbm)
+    points = curves(1000, "clear", equipment=impaired, laws={"RF": stats.expon()}, threshold_db=10, **FEW).against_snr
+    needed = 10 * (1 + 10**0.3) / 0.9
+    assert points.outage_probability.to_numpy() == pytest.approx(-np.expm1(-needed / np.array([10, 100, 1000])))
+    options = {"weather": simulate_weather(48), "rate_mbps": 1.01 * link.capacity_bps(np.array(20.0)) / 1e6}
+    assert [round(plan(500, equipment=each, **options).hybrid.availability_pct) for each in (clean, impaired)] == [
+        100,
+        0,
+    ]
+    assert replay(500, equipment=impaired, policies="fixed-RF", **options).policies["fixed-RF"].outage_pct == 100
+    with pytest.raises(InputError, match="need the noise"):
+        load_equipment("starter").changed({"links.radio.interference_dbm": -80})

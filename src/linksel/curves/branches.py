@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import lambertw
 
 from linksel import propagation
-from linksel.fading import Branch, Detection, FadingLaw, GammaGamma, LogNormal, PointingError, Rician
+from linksel.fading import Detection, FadingLaw, GammaGamma, LogNormal, PointingError, Rician
 from linksel.links import (
     DEPTHS_DB,
     NEGLIGIBLE,
@@ -39,16 +39,13 @@ class FadingLink:
     def is_steady(self) -> bool:
         return isinstance(self.law, LogNormal) and self.law.sigma == 0
 
-    def branch(self, offset_db: float = 0) -> Branch:
-        return Branch(self.law, self.mean_snr_db + offset_db, self.detection)
-
 
 def usual_detection(link: Terminal) -> Detection:
     """An optical receiver that is known by its sensitivity is a photodiode. One with a noise figure follows power."""
     return "direct" if isinstance(link, OpticalLink) and link.noise_figure_db is None else "coherent"
 
 
-def after_detection_db(snr_db: float, detection: Detection) -> float:
+def after_detection_db(snr_db: Any, detection: Detection) -> Any:
     """From the budget's SNR, which follows the received power."""
     return 2 * snr_db if detection == "direct" else snr_db
 

@@ -1,25 +1,28 @@
 """The figures of each link and of their hybrid, at one distance in one weather."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
 
 from linksel import fading
-from linksel._display import rate_in_words
+from linksel._core import FloatArray
+from linksel._display import listed, rate_in_words
 from linksel.curves.branches import FadingLink, after_detection_db, fading_link, usual_detection
 from linksel.errors import InputError
-from linksel.fading import Combiner, Detection
+from linksel.fading import NEPERS_PER_DB, Branch, Combiner, Detection
 from linksel.links import HYBRID, Equipment, Hop, OpticalLink
 from linksel.traces import Outages
 
+DIRECT_GAP_DB = 10 * np.log10(2 * np.pi / np.e)
+"""Light's intensity is never negative, so the bound on its capacity is log2(1 + SNR e/2π)."""
+_SHANNON_DB = np.arange(-30, 130, 0.125)
 Combining = Literal["selection", "hard", "hysteresis", "mrc"]
 SCHEMES = {
-    "selection": "uses the link with the highest SNR, and is down only when no link reaches its threshold",
+    "selection": "is down only when no link reaches its threshold, carries the rate of its fastest link, and has the "
+    "error rate of the link with the highest SNR",
     "hard": "uses the first link that reaches its threshold, or else the last",
     "hysteresis": "leaves a link below its threshold, and returns to it {:g} dB above",
     "mrc": "adds the links' SNRs by maximal-ratio combining, and is down below the highest of their thresholds",
@@ -44,11 +47,18 @@ class LinkSet:
         link = self.equipment.links[name]
         return (isinstance(link, OpticalLink) and self.optical_detection) or usual_detection(link)
 
-    def own_threshold_db(self, name: str) -> float:
+    def modulation(self, name: str) -> str:
+        """Each link's own, but a sum of SNRs needs the same symbols on every link."""
+        names = self.names if name == HYBRID else [name]
+        return self.chosen_modulation or ("ook" if "direct" in map(self.detection, names) else "bpsk")
+
+    def own_threshold_db(self, name: str, snr_db: float | None = None) -> float:
+        """The SINR after detection at which the budget has that SNR, or else the one that the rate needs."""
         if self.threshold_db is not None:
             return self.threshold_db
-        needed_db = self.equipment.links[name].required_snr_db(self.equipment.min_rate_mbps)
-        return after_detection_db(needed_db, self.detection(name))
+        link = self.equipment.links[name]
+        snr_db = link.required_snr_db(self.equipment.min_rate_mbps) if snr_db is None else snr_db
+        return snr_db if np.isinf(snr_db) else link.sinr_db(after_detection_db(snr_db, self.detection(name)))
 
     def at(self, weather: Mapping[str, Any], distance_m: float) -> dict[str, FadingLink]:
         links = self.equipment.links
@@ -65,110 +75,145 @@ class LinkSet:
         **how: Any,
     ) -> Iterator[dict[str, Any]]:
         """A row for each link and for the hybrid, with each mean SNR raised by `snr_db` and by its offset."""
-        branches = {name: link.branch((offsets_db or {}).get(name, 0)) for name, link in links.items()}
-
-        def below(name: str, threshold_db: float) -> Any:
-            return fading.outage_probability(branches[name], snr_db, threshold_db, **how)
-
+        branches = {name: self._branch(name, links, (offsets_db or {}).get(name, 0)) for name in links}
         for name, branch in branches.items():
-            yield {
-                "link": name,
-                "outage_probability": below(name, self.own_threshold_db(name)),
-                "bit_error_rate": fading.bit_error_rate(branch, snr_db, self.modulation, **how),
-                "capacity_bps_hz": fading.ergodic_capacity(branch, snr_db, **how),
-            }
+            outage = fading.outage_probability(branch, snr_db, self.own_threshold_db(name), **how)
+            row = self._per_symbol(fading.SelectionCombining(branch), [name], snr_db, how)
+            yield {"link": name, "outage_probability": outage} | row | self._fastest({name: branch}, snr_db)
         if len(branches) == 1:
             return
-        if self.combining != "selection" and np.isinf(self._common_threshold_db):
+        needed_db = list(map(self.own_threshold_db, branches))
+        if self.combining != "selection" and np.isinf(needed_db).any():
             raise InputError("a link never carries the rate. Leave it out of `links`, or give `threshold_db`.")
-        hybrids: list[Combiner]
         if self.combining == "selection":
-            # Links that fade together give no diversity, so only the best of them counts.
-            choices = product(*self._fading_together(links))
-            hybrids = [fading.SelectionCombining([branches[name] for name in names]) for names in choices]
-            outage = self._selection_outage(below)
+            row = self._per_symbol(fading.SelectionCombining(*branches.values()), self.names, snr_db, how)
+            row |= self._fastest(branches, snr_db)
+            outage = self._selection_outage(branches, snr_db, how)
         elif self.combining == "mrc":
-            hybrids = [fading.MaximalRatioCombining(*branches.values())]
-            outage = fading.outage_probability(hybrids[0], snr_db, self._common_threshold_db, **how)
+            summed = fading.MaximalRatioCombining(*branches.values())
+            row = self._per_symbol(summed, [HYBRID], snr_db, how) | self._in_use(summed, [HYBRID], snr_db)
+            outage = fading.outage_probability(summed, snr_db, max(needed_db), **how)
         else:
-            needed_db = [self.own_threshold_db(name) for name in branches]
-            hybrids = [self._switching(*branches.values(), raised_db=needed_db)]
-            # With each SNR taken over its own threshold, the hybrid is down below 0 dB.
-            margins = (
-                replace(branch, offset_db=np.subtract(branch.offset_db, own_db))
-                for branch, own_db in zip(branches.values(), needed_db, strict=True)
+            upper_db = self.hysteresis_db * (self.combining == "hysteresis")
+            switched = fading.HysteresisSwitching(
+                *branches.values(), lower_db=0, upper_db=upper_db, raised_db=needed_db
             )
-            outage = fading.outage_probability(self._switching(*margins), snr_db, 0.0, **how)
-        yield {
-            "link": HYBRID,
-            "outage_probability": outage,
-            "bit_error_rate": np.min([fading.bit_error_rate(h, snr_db, self.modulation, **how) for h in hybrids], 0),
-            "capacity_bps_hz": np.max([fading.ergodic_capacity(h, snr_db, **how) for h in hybrids], 0),
-        }
+            row = self._per_symbol(switched, self.names, snr_db, how) | self._in_use(switched, self.names, snr_db)
+            is_below = [partial(np.greater, NEPERS_PER_DB * each) for each in needed_db]
+            outage = fading.mean_in_use(switched, snr_db, is_below, **how)
+        yield {"link": HYBRID, "outage_probability": outage} | row
+
+    def _branch(self, name: str, links: Mapping[str, FadingLink], offset_db: float) -> Branch:
+        """As in a plan, links of one kind fade together, unless the user gave their laws."""
+        link, own = self.equipment.links[name], links[name]
+        kind = link.kind if any(name in group for group in self._fading_together(links)) else None
+        return Branch(
+            own.law, own.mean_snr_db + offset_db, own.detection, link.evm_pct or 0, link.interference_db, kind
+        )
 
     def _fading_together(self, links: Mapping[str, FadingLink]) -> list[list[str]]:
-        """The links in groups. As in a plan, those of one kind fade together, unless the user gave their laws."""
-        groups: dict[object, list[str]] = {}
+        by_kind: dict[str, list[str]] = {}
         for name, link in links.items():
-            is_alone = name in self.laws or link.is_steady
-            groups.setdefault((name,) if is_alone else self.equipment.links[name].kind, []).append(name)
-        return list(groups.values())
+            if name not in self.laws and not link.is_steady:
+                by_kind.setdefault(self.equipment.links[name].kind, []).append(name)
+        return [names for names in by_kind.values() if len(names) > 1]
 
-    def _selection_outage(self, below: Callable[[str, float], Any]) -> Any:
+    def _per_symbol(self, hybrid: Combiner, names: Sequence[str], snr_db: Any, how: Any) -> dict[str, Any]:
+        """The error rate and Shannon's bound, each by the modulation and the detection of the link in use."""
+
+        def bits_per_hz(name: str, level: FloatArray) -> FloatArray:
+            is_direct = "direct" in map(self.detection, self.names if name == HYBRID else [name])
+            return np.logaddexp(0, level - NEPERS_PER_DB * DIRECT_GAP_DB * is_direct) / np.log(2)
+
+        bounds = [partial(bits_per_hz, name) for name in names]
+        return {
+            "bit_error_rate": fading.bit_error_rate(hybrid, snr_db, list(map(self.modulation, names)), **how),
+            "capacity_bps_hz": fading.mean_in_use(hybrid, snr_db, bounds, **how),
+        }
+
+    @cached_property
+    def _ladders(self) -> dict[str, tuple[FloatArray, FloatArray]]:
+        """For each link, rising levels of SINR and the budget's rate from each."""
+        ladders = {}
+        for name, link in self.equipment.links.items():
+            snr_db = np.unique([mode.snr_db for mode in link.modes(np.inf)]) if link.rates else _SHANNON_DB
+            rates_bps, firsts = np.unique(link.capacity_bps(snr_db), return_index=True)
+            sinr_db = link.sinr_db(after_detection_db(snr_db[firsts], self.detection(name)))
+            ladders[name] = NEPERS_PER_DB * sinr_db[rates_bps > 0], rates_bps[rates_bps > 0]
+        return ladders
+
+    def _fastest(self, branches: Mapping[str, Branch], snr_db: Any) -> dict[str, Any]:
+        """The mean rate of whichever link is the fastest at each moment, or of them all if they add their rates."""
+        if self.equipment.combine == "sum" and len(branches) > 1:
+            return {
+                "capacity_bps": sum(self._fastest(dict([each]), snr_db)["capacity_bps"] for each in branches.items())
+            }
+        rates_bps = np.unique(np.concatenate([self._ladders[name][1] for name in branches]))
+        short: dict[object, FloatArray] = {}
+        for name, branch in branches.items():
+            levels, own_bps = self._ladders[name]
+            below = fading.outage_probability(branch, np.expand_dims(snr_db, -1), levels / NEPERS_PER_DB)
+            below = np.append(below, np.ones((*np.shape(snr_db), 1)), axis=-1)[..., np.searchsorted(own_bps, rates_bps)]
+            group = branch.fades_with or (name,)
+            short[group] = np.minimum(short.get(group, 1), below)
+        return {"capacity_bps": (1 - np.prod(list(short.values()), axis=0)) @ np.diff(rates_bps, prepend=0)}
+
+    def _in_use(self, hybrid: Combiner, names: Sequence[str], snr_db: Any) -> dict[str, Any]:
+        """The mean rate of the link in use. A sum of SNRs runs at the rate of its slowest link."""
+
+        def rate_bps(name: str, level: FloatArray) -> FloatArray:
+            ladders = self._ladders.values() if name == HYBRID else [self._ladders[name]]
+            return np.min([np.append(0, own)[np.searchsorted(levels, level, "right")] for levels, own in ladders], 0)
+
+        tables = [levels for name, (levels, _) in self._ladders.items() if self.equipment.links[name].rates]
+        rates = [partial(rate_bps, name) for name in names]
+        return {"capacity_bps": fading.mean_in_use(hybrid, snr_db, rates, np.concatenate([[], *tables]))}
+
+    def _selection_outage(self, branches: Mapping[str, Branch], snr_db: Any, how: Any) -> Any:
         """By the plan's own rule, in which links of one kind fade together. Those with the user's laws do not."""
 
-        def below_budgets(name: str, snr_db: float) -> Any:
-            own_db = after_detection_db(snr_db, self.detection(name))
-            return below(name, own_db if self.threshold_db is None else self.threshold_db)
+        def below(name: str, needed_db: float) -> Any:
+            return fading.outage_probability(branches[name], snr_db, self.own_threshold_db(name, needed_db), **how)
 
         equipment = self.equipment if self.threshold_db is None else self.equipment.changed({"combine": "select"})
-        chance = partial(Outages(equipment, below_budgets).chance, rate_mbps=equipment.min_rate_mbps)
+        chance = partial(Outages(equipment, below).chance, rate_mbps=equipment.min_rate_mbps)
         planned = tuple(name for name in self.names if name not in self.laws)
-        independent = math.prod(chance(names) for names in [planned, *zip(self.laws)] if names)
+        independent = np.prod([chance(names) for names in [planned, *zip(self.laws)] if names], axis=0)
         return np.minimum(independent, chance(tuple(self.names)))  # which is less where rates add
-
-    @property
-    def _common_threshold_db(self) -> float:
-        return max(map(self.own_threshold_db, self.names))
-
-    @property
-    def modulation(self) -> str:
-        return self.chosen_modulation or ("ook" if "direct" in map(self.detection, self.names) else "bpsk")
-
-    @property
-    def _switching(self) -> Callable[..., Combiner]:
-        return partial(fading.HysteresisSwitching, lower_db=0, upper_db=self.hysteresis_db * (self.combining != "hard"))
 
     def facts(self, links: Mapping[str, FadingLink], name: str) -> dict[str, Any]:
         if name not in links:
-            return {"threshold_db": self._common_threshold_db if self.combining == "mrc" else np.nan}
+            return {"threshold_db": max(map(self.own_threshold_db, self.names)) if self.combining == "mrc" else np.nan}
         link, threshold_db = links[name], self.own_threshold_db(name)
         return {
             "mean_snr_db": link.mean_snr_db,
             "threshold_db": threshold_db,
             "detection": link.detection,
+            "modulation": self.modulation(name),
             "law": repr(link.law),
         }
 
     def notes(self, links: Mapping[str, FadingLink]) -> list[str]:
         rate = rate_in_words(1e6 * self.equipment.min_rate_mbps)
         limit = f"the SNR that {rate} needs" if self.threshold_db is None else f"an SNR of {self.threshold_db:g} dB"
-        notes = [f"A link is down below {limit}. Error rates are without coding, for {self.modulation.upper()}."]
+        modulations = listed([f"{self.modulation(name).upper()} on {name}" for name in self.names])
+        notes = [
+            f"A link is down below {limit}. Error rates are without coding, for {modulations}.",
+            "Capacity in bit/s is the mean of the rate that the equipment carries. In bit/s/Hz it is Shannon's bound.",
+        ]
         if direct := [name for name in self.names if self.detection(name) == "direct"]:
             notes.append(
                 f"Direct detection is used for {' and '.join(direct)}. Its SNR is the electrical one, in "
-                "which each decibel of light counts twice."
+                "which each decibel of light counts twice, and its bound is log2(1 + SNR e/2π)."
             )
         if len(self.names) > 1:
             notes.append(f"The hybrid {SCHEMES[self.combining].format(self.hysteresis_db)}.")
-        how = "are taken to fade independently, which flatters links that share a path"
-        how = "fade together, as in a plan" if self.combining == "selection" else how
-        notes += [f"{' and '.join(names)} {how}." for names in self._fading_together(links) if len(names) > 1]
+        notes += [f"{' and '.join(names)} fade together, as in a plan." for names in self._fading_together(links)]
         for name, link in self.equipment.links.items():
             if link.noise_figure_db is None and link.min_snr_db is None:
                 notes.append(
                     f"The equipment gives no noise level for {name}, so its SNR is taken as 0 dB at its sensitivity. "
-                    "That leaves its outage right, but its error rate and capacity against distance too poor."
+                    "That leaves its outage and rate right, but its error rate and bound against distance too poor."
                 )
         if steady := [name for name, link in links.items() if link.is_steady]:
             notes.append(f"No fast fading is given for {' or '.join(steady)}, so its outage is a step.")

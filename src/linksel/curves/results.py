@@ -15,8 +15,9 @@ class Curves(Result):
 
     `plot` takes `metric` (`outage`, `ber` or `capacity`) and `against` (`snr` or `distance`).
 
-    Each table has the columns `weather`, `link`, `outage_probability`, `bit_error_rate` and `capacity_bps_hz`. With
-    several links, the last `link` is `hybrid`.
+    Each table has the columns `weather`, `link`, `outage_probability`, `bit_error_rate`, `capacity_bps` and
+    `capacity_bps_hz`. The first capacity is the mean rate that the equipment carries, and the second is Shannon's
+    bound for the link in use. With several links, the last `link` is `hybrid`.
     """
 
     distance_m: float
@@ -25,7 +26,7 @@ class Curves(Result):
     against_distance: pd.DataFrame
     """At each `distance_m`, with the SNRs of the link budget."""
     at_distance: pd.DataFrame
-    """At the hop's own length, with each link's `mean_snr_db`, `threshold_db`, `detection` and `law`."""
+    """At the hop's own length, with each link's `mean_snr_db`, `threshold_db`, `detection`, `modulation` and `law`."""
     monte_carlo: pd.DataFrame | None
     """Estimates at some of the points of `against_snr`, if they were asked for."""
     weathers: Mapping[str, Mapping[str, float]]

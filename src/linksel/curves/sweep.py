@@ -31,7 +31,7 @@ def curves(
     equipment: PathLike | Equipment | None = None,
     site: SiteLike | Sequence[SiteLike] | None = None,
     links: Sequence[str] | None = None,
-    laws: Mapping[str, fading.FadingLaw] | None = None,
+    laws: Mapping[str, Any] | None = None,
     rate_mbps: float | None = None,
     threshold_db: float | None = None,
     modulation: str | None = None,
@@ -58,12 +58,12 @@ def curves(
     site
         Where the hop is, for its multipath, as for `plan`.
     laws
-        Fading laws for the links that it names, in place of the equipment's. The budget gives their mean power, and
+        Fading laws, or frozen SciPy distributions, for the links that it names. The budget gives their mean power, and
         each fades independently of the other links.
     rate_mbps, threshold_db
         A link is down below the SNR that the rate needs, or below `threshold_db` if that is given.
     modulation
-        One of `linksel.fading.MODULATIONS`, for every link: by default `ook` if one has direct detection, or `bpsk`.
+        One of `linksel.fading.MODULATIONS`, for every link. By default direct detection has `ook`, and others `bpsk`.
     detection
         For optical links: `direct` or `coherent`. By default it is direct unless the link has a noise figure.
     combining, hysteresis_db
@@ -106,10 +106,11 @@ def curves(
     if threshold_db is not None:
         require_within(threshold_db, -50, 150, "`threshold_db`")
     for name, law in (laws or {}).items():
-        if name not in names or not isinstance(law, fading.FadingLaw) or law.shape:
+        if name not in names or not hasattr(law, "cdf") or fading.as_law(law).shape:
             raise InputError(f"`laws` has {name!r}: {law!r}; give one law each for some of {', '.join(names)}")
+    laws = {name: fading.as_law(law) for name, law in (laws or {}).items()}
     how = threshold_db, modulation, detection, combining, hysteresis_db
-    link_set = LinkSet(hop, chosen.only(names), names, laws or {}, *how)
+    link_set = LinkSet(hop, chosen.only(names), names, laws, *how)
     weathers = steady_weathers(weather, quantities, link_set.equipment)
     usual_m = np.linspace(max(hop.distance_m / 10, 1), min(2 * hop.distance_m, QUANTITY["distance_m"].high), 39)
     lengths_m = _axis(checked(usual_m if distances_m is None else distances_m, "distance_m"), "distances_m")

@@ -127,7 +127,7 @@ def _at_receiver(equipment: Equipment, name: str, snr_db: FloatArray) -> LinkBud
         losses_db={},
         gain_db=link.gain_db,
         rx_power_dbm=snr_db + link.noise_dbm,
-        snr_db=snr_db,
+        snr_db=link.sinr_db(snr_db),
         margin_db=margin_db,
         capacity_bps=capacity_bps,
         energy_j_per_bit=equipment.power_w(name) / np.maximum(capacity_bps, 1),

@@ -24,9 +24,9 @@ class LinkBudget:
     rx_power_dbm: FloatArray
     """The received level."""
     snr_db: FloatArray
-    """The signal-to-noise ratio."""
+    """The signal over the noise, any interference and any error of the hardware."""
     margin_db: FloatArray
-    """Above the SNR that the required rate needs; minus infinity if the link cannot reach that rate."""
+    """The further loss that the link can bear at the required rate; minus infinity if it cannot reach that rate."""
     capacity_bps: FloatArray
     """The rate that the link carries."""
     energy_j_per_bit: FloatArray

@@ -1,4 +1,8 @@
-"""What every kind of link has: a transmitter, a receiver, and a rate that follows from the SNR."""
+"""What every kind of link has: a transmitter, a receiver, and a rate that follows from the SNR.
+
+An SNR here is over the noise alone, so that it falls by one decibel for each that is lost. EVM and interference raise
+the SNR that each rate needs.
+"""
 
 import math
 from abc import abstractmethod
@@ -83,6 +87,8 @@ class Terminal(Settings):
     bandwidth_mhz: Annotated[float, within(0.1, 2e5, "Give MHz, not Hz or GHz.")] | None = None
     noise_figure_db: Annotated[float, within(0, 80)] | None = None
     min_snr_db: Annotated[float, within(-30, 80)] | None = None
+    evm_pct: Annotated[float, within(0, 100, "Give percent: 5, not 0.05 or -26 dB.")] | None = None
+    interference_dbm: Annotated[float, within(-200, 0, "Give its level at the receiver, in dBm.")] | None = None
     rates: tuple[Rate, ...] = Field(default=(), max_length=64)
     shannon_gap_db: Annotated[float, within(0, 30)] = 3.0
     max_rate_mbps: RateMbps | None = None
@@ -105,6 +111,10 @@ class Terminal(Settings):
         by_level = bool(self.rates) and all(rate.sensitivity_dbm is not None for rate in self.rates)
         if (self.bandwidth_mhz is None or self.noise_figure_db is None) and not by_level:
             raise ValueError("give bandwidth_mhz and noise_figure_db, or rates that each have a sensitivity_dbm")
+        if self.is_impaired and not self.knows_its_noise:
+            raise ValueError(
+                "evm_pct and interference_dbm need the noise: give noise_figure_db and bandwidth_mhz, or min_snr_db"
+            )
         return self
 
     @property
@@ -136,6 +146,27 @@ class Terminal(Settings):
             return THERMAL_NOISE_DBM_HZ + 10 * math.log10(self.bandwidth_mhz * 1e6) + self.noise_figure_db
         return min(rate.sensitivity_dbm or 0.0 for rate in self.rates) - (self.min_snr_db or 0.0)
 
+    @property
+    def is_impaired(self) -> bool:
+        return bool(self.evm_pct) or self.interference_dbm is not None
+
+    @property
+    def interference_db(self) -> float:
+        """The interference over the noise."""
+        return -math.inf if self.interference_dbm is None else self.interference_dbm - self.noise_dbm
+
+    def sinr_db(self, snr_db: Any) -> Any:
+        """What an SNR s is worth beside the interference and the hardware's own error: s / (EVM² s + 1 + INR)."""
+        if not self.is_impaired:
+            return snr_db
+        with np.errstate(over="ignore"):
+            return -10 * np.log10(self._error_share + np.power(10, (self._noise_rise_db - snr_db) / 10))
+
+    def snr_needed_db(self, sinr_db: float) -> float:
+        """The inverse; infinite beyond what the EVM allows."""
+        left = 1 - self._error_share * 10 ** (min(sinr_db, 300) / 10)
+        return sinr_db + self._noise_rise_db - 10 * math.log10(left) if left > 0 else math.inf
+
     def capacity_bps(self, snr_db: FloatArray) -> FloatArray:
         """The rate at each SNR, from the rate table or else from Shannon's formula less the gap."""
         if self.rates:
@@ -143,6 +174,7 @@ class Terminal(Settings):
             capacity = np.append(0, rates_bps)[np.searchsorted(thresholds_db, snr_db, side="right")]
             capacity = np.where(np.isnan(snr_db), np.nan, capacity)
         else:
+            snr_db = self.sinr_db(snr_db)
             snr = np.exp((snr_db - self.shannon_gap_db) * (math.log(10) / 10))
             capacity = np.log1p(snr) * (self._bandwidth_hz / math.log(2))
             if not self.shannon_below_threshold:
@@ -158,7 +190,7 @@ class Terminal(Settings):
             return float(thresholds_db[rates_bps >= 1e6 * rate_mbps].min(initial=math.inf))
         bits_per_hz = 1e6 * rate_mbps / self._bandwidth_hz
         shannon_db = 10 * (bits_per_hz * math.log10(2) + math.log10(1 - 2**-bits_per_hz))
-        return max(self._floor_db, shannon_db + self.shannon_gap_db)
+        return self.snr_needed_db(max(self._floor_db, shannon_db + self.shannon_gap_db))
 
     def modes(self, rate_mbps: float, steps: int = 4) -> list[Mode]:
         """The rate table, slowest first. Without one, `rate_mbps` and even `steps` up to the link's top rate."""
@@ -191,6 +223,14 @@ class Terminal(Settings):
         return self.min_snr_db is not None or (self.bandwidth_mhz is not None and self.noise_figure_db is not None)
 
     @property
+    def _error_share(self) -> float:
+        return ((self.evm_pct or 0) / 100) ** 2
+
+    @property
+    def _noise_rise_db(self) -> float:
+        return 10 * math.log10(1 + 10 ** (self.interference_db / 10))
+
+    @property
     def _floor_db(self) -> float:
         """Unless it is given, Shannon's formula stops at 0 dB and a rate table at its own lowest row."""
         if self.min_snr_db is not None:
@@ -208,7 +248,7 @@ class Terminal(Settings):
     def _threshold_db(self, rate: Rate) -> float:
         """A modulation that is sent with less power needs that much more of the SNR at full power."""
         snr_db = (rate.snr_db or 0.0) if rate.sensitivity_dbm is None else rate.sensitivity_dbm - self.noise_dbm
-        return max(snr_db, self._floor_db) + self._back_off_db(rate)
+        return self.snr_needed_db(max(snr_db, self._floor_db)) + self._back_off_db(rate)
 
     def _back_off_db(self, rate: Rate) -> float:
         return 0.0 if rate.tx_power_dbm is None else self.tx_power_dbm - rate.tx_power_dbm

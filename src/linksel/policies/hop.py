@@ -129,7 +129,8 @@ class SwitchedHop(Hop):
         return self.rates_bps(snr_db) / self.top_bps
 
     def _clearest_snr_db(self, otherwise_m: float) -> FloatArray:
-        return link_budget(self.distance_m or otherwise_m, _CLEAREST_AIR, equipment=self.equipment).stack("snr_db")
+        budget = link_budget(self.distance_m or otherwise_m, _CLEAREST_AIR, equipment=self.equipment)
+        return budget.stack("rx_power_dbm") - [link.noise_dbm for link in self.equipment.links.values()]
 
 
 def switched(hop: Hop | float | PathLike | Equipment, safe_link: str | None = None) -> SwitchedHop:

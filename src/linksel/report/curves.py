@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-TITLES = {"outage": "Outage probability", "ber": "Bit error rate", "capacity": "Ergodic capacity"}
+TITLES = {"outage": "Outage probability", "ber": "Bit error rate", "capacity": "Mean rate"}
 METRICS = {
     "outage": Heading(TITLES["outage"], "probability"),
     "ber": Heading(TITLES["ber"], "probability"),
-    "capacity": Heading("Ergodic capacity (bit/s/Hz)"),
+    "capacity": Heading("Mean rate (bit/s)"),
 }
 AXES = {"snr": ("snr_db", "Mean SNR in clear air (dB)"), "distance": ("distance_m", "Distance (m)")}
-COLUMNS = {"outage": "outage_probability", "ber": "bit_error_rate", "capacity": "capacity_bps_hz"}
+COLUMNS = {"outage": "outage_probability", "ber": "bit_error_rate", "capacity": "capacity_bps"}
 LOWEST_SHOWN = 1e-9
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 PANELS_IN_A_ROW = 3
@@ -98,6 +98,7 @@ class CurvesView(View[Curves]):
             "threshold_db": "Threshold (dB)",
         }
         headings |= {COLUMNS[metric]: heading for metric, heading in METRICS.items()}
+        headings["capacity_bps_hz"] = "Shannon's bound (bit/s/Hz)"
         columns = {heading: self.result.at_distance[name] for name, heading in headings.items()}
         return Table.of("at-distance", f"Each link at {self.result.distance_m:,.0f} m.", columns)
 

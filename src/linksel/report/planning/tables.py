@@ -102,7 +102,13 @@ def clear_air(hop: Hop) -> Table:
             "Threshold of the slowest modulation (dBm)",
             *(slowest[name].snr_db + links[name].noise_dbm for name in links),
         ],
-        ["Fade margin (dB)", *(floored_db(budget.links[name].snr_db - slowest[name].snr_db) for name in links)],
+        [
+            "Fade margin (dB)",
+            *(
+                floored_db(budget.links[name].rx_power_dbm - links[name].noise_dbm - slowest[name].snr_db)
+                for name in links
+            ),
+        ],
     ]
     frame = pd.DataFrame(rows, columns=["Item", *links]).astype(dict.fromkeys(links, float)).round(1)
     return Table("budget", "The budget in clear air, at 15 °C and 60% humidity.", frame)
