@@ -7,7 +7,7 @@ from linksel.links.climate import CAUTIOUS_FACTOR, Climate
 from linksel.links.conditions import weather_arrays
 from linksel.links.equipment import HYBRID, OUTAGE, Equipment, Link, load_equipment
 from linksel.links.fades import DEPTHS_DB, NEGLIGIBLE, NO_FADES, Fades
-from linksel.links.features import ENVIRONMENT, feature_groups
+from linksel.links.features import ENVIRONMENT, budget_columns, feature_groups
 from linksel.links.hop import LENGTH_TOLERANCE, Hop, SiteLike, as_hop, as_sites
 from linksel.links.levels import TARGET_PCT, Levels, as_level, service_levels
 from linksel.links.optical import OpticalLink

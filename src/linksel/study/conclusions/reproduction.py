@@ -10,6 +10,8 @@ from pydantic import model_validator
 from linksel.study.conclusions.findings import Finding, TableExhibit
 from linksel.study.settings.base import StudySettings
 
+INDEPENDENT, FITTED, PAPERS_FEATURES = "independent", "fitted", "paper's features"
+
 
 class Published(StudySettings):
     """One published table. The figure of `experiment` named "row/column" stands beside each value."""
@@ -24,6 +26,10 @@ class Published(StudySettings):
     """Met if ours is within this of the published value."""
     below: float | None = None
     """For p-values: met if ours falls on the same side of this. With neither key, the figure is not judged."""
+    fitted: bool | list[str] = False
+    """Whether a constant was fitted to these figures; or the parts of the names of the rows for which one was."""
+    papers_features: bool | list[str] = False
+    """The same for figures that are worked out on the features that the paper chose, and not on our own choice."""
 
     @model_validator(mode="after")
     def _rectangular(self) -> Self:
@@ -31,6 +37,12 @@ class Published(StudySettings):
             if len(values) != len(self.columns):
                 raise ValueError(f"the row {name!r} has {len(values)} values for {len(self.columns)} columns")
         return self
+
+    def evidence(self, row: str) -> str:
+        for kind, rows in ((FITTED, self.fitted), (PAPERS_FEATURES, self.papers_features)):
+            if rows is True or any(part in row for part in rows or ()):
+                return kind
+        return INDEPENDENT
 
     def verdict(self, published: float, ours: float) -> str:
         if np.isnan(ours):
@@ -49,17 +61,45 @@ def reproduce(published: Sequence[Published], figures: Mapping[str, Mapping[str,
             for column, value in zip(source.columns, values, strict=True):
                 ours = figures.get(source.experiment, {}).get(f"{row}/{column}", np.nan)
                 verdict = source.verdict(value, ours)
-                rows.append((source.source, f"{row}/{column}", value, ours, ours - value, source.tolerance, verdict))
-    table = pd.DataFrame(rows, columns=["source", "figure", "published", "ours", "difference", "tolerance", "verdict"])
-    tally = pd.crosstab(table["source"], table["verdict"]).reindex(table["source"].unique())
-    met, missed = ((table["verdict"] == verdict).sum() for verdict in ("met", "missed"))
+                rows.append(
+                    (
+                        source.source,
+                        f"{row}/{column}",
+                        value,
+                        ours,
+                        ours - value,
+                        source.tolerance,
+                        verdict,
+                        source.evidence(row),
+                    )
+                )
+    table = pd.DataFrame(
+        rows, columns=["source", "figure", "published", "ours", "difference", "tolerance", "verdict", "evidence"]
+    )
+    tally = pd.crosstab([table["source"], table["evidence"]], table["verdict"]).reindex(
+        table["source"].unique(), level=0
+    )
     misses = TableExhibit("misses", "Every miss.", table[table["verdict"] == "missed"].drop(columns="verdict"))
     return Finding(
         [
-            f"Of {met + missed} published figures, {met} are met and {missed} are missed. The report lists them.",
+            _count(table),
             TableExhibit("summary", "Published figures met and missed, by source.", tally.reset_index()),
             *dict.fromkeys(source.note for source in published if source.note),
-            *([misses] if missed else []),
+            *([misses] if len(misses.frame) else []),
             TableExhibit("all", "Every published figure beside ours.", table, folded=True),
         ],
     )
+
+
+def _count(table: pd.DataFrame) -> str:
+    """The independent figures come first, since only they test anything."""
+    judged = table[table["verdict"].isin(["met", "missed"])]
+    is_met = (judged["verdict"] == "met").groupby(judged["evidence"])
+    met, total = is_met.sum(), is_met.size()
+    others = {
+        FITTED: "that a constant was fitted to",
+        PAPERS_FEATURES: "that rest on the paper's own choice of features",
+    }
+    text = f"Of {total.get(INDEPENDENT, 0)} independent published figures, {met.get(INDEPENDENT, 0)} are met."
+    text += "".join(f" So are {met[kind]} of {total[kind]} {words}." for kind, words in others.items() if kind in total)
+    return f"{text} The report lists them."
