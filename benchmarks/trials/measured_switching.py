@@ -39,11 +39,12 @@ def margins_db(links):
     return MARGIN_DB - np.concatenate([fade.dropna() for fade in fades])
 
 
-def history(margin_db, weight=100, lost=0.0):
+def history(margin_db, weight=100, lost=None):
     hop = SwitchedHop(None, equipment(), outage_weight=weight)
     snr_db = NEEDED_DB + np.column_stack([margin_db, np.full(len(margin_db), 30)])
-    # A poller sees a lost signal only as a blank, as it does a lost poll.
-    read_db = np.where(np.isinf(snr_db) | (np.random.default_rng(0).random(snr_db.shape) < lost), np.nan, snr_db)
+    read_db = snr_db
+    if lost is not None:  # the harder case: a lost signal is only a blank, as a lost poll is
+        read_db = np.where(np.isinf(snr_db) | (np.random.default_rng(0).random(snr_db.shape) < lost), np.nan, snr_db)
     readings = Readings(STEP_S * np.arange(len(snr_db) - 1.0), dict(zip(hop.snr_ranges, read_db[:-1].T, strict=True)))
     return History(hop, STEP_S, readings, hop.rates_bps(snr_db[1:]))
 
@@ -70,7 +71,7 @@ def compare(tuning_db, scoring_db):
 
 def with_lost_polls(tuning_db, scoring_db):
     """The switches a day and the outage with no poll lost and with a tenth, at the settings tuned with none lost."""
-    tuning = history(tuning_db)
+    tuning = history(tuning_db, lost=0)
     policy, scores = Hysteresis(tuning.hop).fit(tuning), []
     for lost in (0, 0.1):
         scoring = history(scoring_db, lost=lost)

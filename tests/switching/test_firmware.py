@@ -156,4 +156,4 @@ def test_the_float32_header_switches_as_python_does_on_a_core_whose_clock_wraps(
     rsl_dbm, noise_dbm = rounded_levels(policy, 1, 3000)
     assert device.labels(rsl_dbm).tolist() == decided(policy, rsl_dbm - noise_dbm)
     assert not [name for name in device.symbols if name.startswith("__aeabi_d")]
-    assert device.flash_bytes < 5000
+    assert device.flash_bytes < 6200

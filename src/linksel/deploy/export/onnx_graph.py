@@ -139,7 +139,8 @@ def _unreadable_as_down(graph: Graph, model: Model, x: str) -> tuple[str, str]:
 def _permitted(graph: Graph, model: Model, index: str, is_lost: str | None) -> tuple[str, str]:
     """As `links.relabel`: the label, and the input of a link that was refused, or else -1."""
     meters, (snr_db, is_read) = model.meters, _link_readings(graph, model)
-    is_under = graph.And(graph.GreaterOrEqual(snr_db, LOWEST_SNR_DB), graph.Less(snr_db, meters.works_db))
+    lowest_db = np.minimum(meters.low_db, LOWEST_SNR_DB)
+    is_under = graph.And(graph.GreaterOrEqual(snr_db, lowest_db), graph.Less(snr_db, meters.works_db))
     is_dead = graph.Or(is_under, graph.IsInf(snr_db, detect_positive=0))
     places = np.eye(len(model.outcomes))[meters.link]
     alive = graph.affine(graph.Cast(is_dead, to=DOUBLE), -places, (meters.unmetered == UNMETERED).astype(float))

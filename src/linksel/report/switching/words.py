@@ -34,7 +34,7 @@ def _advice(result: Replay) -> str:
     if (policy := result.fitted[name]).ranges:
         safe = policy.links[policy.safe] if policy.safe >= 0 else result.safe_link
         lost = (
-            "Count a link with no reading as down, and if all are down," if policy.snr_inputs else "If a sensor fails,"
+            "Keep a link through a few lost polls, and if all are down," if policy.snr_inputs else "If a sensor fails,"
         )
         text += f"{lost} take {safe}. "
     text += f"In the replay it {_performance(result, score)}."
