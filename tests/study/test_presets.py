@@ -3,6 +3,8 @@ import pytest
 
 from linksel import run_study, simulate_links
 from linksel._core.files import read_settings
+from linksel.study.conclusions.reproduction import Published, reproduce
+from linksel.study.sources.links import LinkSource
 
 CHEAP = {"random-forest": {"n_estimators": 3}, "xgboost": {"n_estimators": 3}, "gradient-boosting": {"max_iter": 3}}
 
@@ -71,3 +73,16 @@ def test_physics_features_make_a_linear_model_enough():
     study = {"data": data, "models": ["logistic-regression"], "split": {"repeats": 1}}
     environment, physics = run_study(study, features=["environment", "physics"], jobs=1).scores.accuracy
     assert environment < 0.94 < 0.975 < physics
+
+
+def test_independent_figures_are_counted_first():
+    rows = {"a": [1.0], "b": [1.0], "tuned": [1.0]}
+    table = Published(source="Table 1", experiment="x", columns=["y"], rows=rows, tolerance=0.1, fitted=["tuned"])
+    finding = reproduce([table], {"x": {"a/y": 1.05, "b/y": 2.0, "tuned/y": 1.0}})
+    assert finding.blocks[0].startswith("Of 2 independent published figures, 1 are met. So are 1 of 1 that a constant")
+
+
+def test_an_error_of_estimation_changes_the_readings_and_not_the_labels():
+    exact, noisy = (LinkSource(kind="links", rows=4000, estimation_error_db=error_db).load(1) for error_db in (0, 3))
+    assert (exact.codes == noisy.codes).all()
+    assert (noisy.frame["RF_snr_db"] - exact.frame["RF_snr_db"]).std() == pytest.approx(3, rel=0.05)

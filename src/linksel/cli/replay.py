@@ -1,7 +1,7 @@
 """linksel replay"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 from cyclopts import Parameter
 
@@ -20,6 +20,7 @@ def replay(
     *files: Path,
     distance_m: float | None = None,
     log: Annotated[list[Path] | None, Parameter(consume_multiple=True)] = None,
+    track: Path | None = None,
     policy: list[str] | None = None,
     equipment: str | None = None,
     site: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None,
@@ -50,6 +51,8 @@ def replay(
         Length of the hop. A log needs none.
     log
         Measured levels in place of weather, as for linksel check.
+    track
+        For a terminal that moves: a table of times and distance_m. A column distance_m in the weather does the same.
     policy
         fixed-LINK, least-energy, highest-snr, highest-capacity, hysteresis, level-and-slope, forecaster, bandit,
         hindsight, or a model file. Repeat it for several; the built-in ones unless given.
@@ -97,11 +100,14 @@ def replay(
     elif precision != "float64":
         raise InputError("`precision` is that of the C header, so it needs `header`")
     levels, record = read_log_and_record(log, files, log_options, reading)
+    moving: Any = track or switching.track_in(files)
+    clock = {name: getattr(reading, name, None) for name in ("time_zone", "utc_offset_h", "date_order")}
     with progress_bar("Replaying") as progress:
         result = switching.replay(
             distance_m,
             record,
             log=levels,
+            track=moving and switching.read_track(moving, **clock),
             site=site,
             rate_mbps=rate_mbps,
             policies=policy,
@@ -121,7 +127,7 @@ def replay(
     if header:
         hysteresis = cast("Hysteresis", result.fitted[str(result.hysteresis)])
         switching.export_hysteresis(hysteresis, header, precision=precision)
-    inputs = [*files, *(log or []), equipment, device, *(policy or [])]
+    inputs = [*files, *(log or []), track, equipment, device, *(policy or [])]
     report = write_report(result, out, inputs=inputs) if out else None
     closing = f"Wrote {report}" if report else "Add --out DIR for the full report."
     if header:

@@ -15,6 +15,7 @@ from linksel.policies.hop import (
     SwitchedHop,
     rate_steps,
     sturdiest_link,
+    switched,
 )
 from linksel.policies.hysteresis import DEFAULTS, SETTINGS, Hysteresis, LevelAndSlope
 from linksel.policies.readings import Readings, as_columns

@@ -73,8 +73,9 @@ def require_fit(name: str, policy: Policy, simulated: SimulatedHop) -> None:
             f"Train the model on `{'weather' if simulated.source.weather else 'log'}`."
         )
     low, high = policy.ranges.get("distance_m", (0, np.inf))
-    if hop.distance_m and not low <= hop.distance_m <= high:
-        raise InputError(f"{name} was trained for hops of {low:,.0f} to {high:,.0f} m, not {hop.distance_m:,.0f} m")
+    for distance_m in filter(None, (hop.distance_m, simulated.farthest_m)):
+        if not low <= distance_m <= high:
+            raise InputError(f"{name} was trained for hops of {low:,.0f} to {high:,.0f} m, not {distance_m:,.0f} m")
     for sensor, at in policy.snr_inputs.items() if isinstance(policy, SnrPolicy) else ():
         link, highest_db = policy.links[at], policy.ranges[sensor][1]
         if np.mean(simulated.source.trace.snr_db[link] > highest_db) > MOST_WILD:

@@ -11,7 +11,8 @@ from linksel.links import Equipment, HopLike, SiteLike, as_hop, takes_a_hop
 from linksel.policies import LOWEST_MARGIN_DB, OUTAGE_WEIGHT, SwitchedHop, TrafficCounter
 from linksel.switching.device import DeviceLike, load_device
 from linksel.switching.simulation import SimulatedHop
-from linksel.switching.sources import STEP_S, from_weather
+from linksel.switching.sources import STEP_S
+from linksel.switching.track import TrackLike
 from linksel.weather import WeatherLike
 
 if TYPE_CHECKING:
@@ -34,9 +35,10 @@ class SwitchingEnv(gymnasium.Env):
     @takes_a_hop("weather")
     def __init__(
         self,
-        hop: HopLike,
-        weather: WeatherLike,
+        hop: HopLike | None = None,
+        weather: WeatherLike | None = None,
         *,
+        track: TrackLike | None = None,
         equipment: PathLike | Equipment | None = None,
         site: SiteLike | Sequence[SiteLike] | None = None,
         rate_mbps: float | None = None,
@@ -48,10 +50,15 @@ class SwitchingEnv(gymnasium.Env):
     ) -> None:
         require_within(episode_steps, 1, MAX_EPISODE_STEPS, "episode_steps")
         device = load_device(device)
-        self.hop = SwitchedHop(
-            as_hop(hop, equipment, site, rate_mbps), None, None, device.switch_delay_s, outage_weight
-        )
-        self._simulated = SimulatedHop(from_weather(weather, self.hop, device, step_s, assume), self.hop, device)
+        if weather is None:
+            raise InputError("give a weather record")
+
+        def described(length: HopLike | None) -> SwitchedHop:
+            fixed = as_hop(length, equipment, site, rate_mbps)
+            return SwitchedHop(fixed, None, None, device.switch_delay_s, outage_weight)
+
+        self._simulated = SimulatedHop.in_weather(hop, weather, track, described, device, step_s, assume)
+        self.hop = self._simulated.hop
         if self._simulated.steps < 2:
             raise InputError("the record must cover at least two steps")
         self._steps, links = min(episode_steps, self._simulated.steps - 1), len(self.hop.links)

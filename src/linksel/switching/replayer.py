@@ -21,7 +21,8 @@ from linksel.switching.hindsight import HINDSIGHT, Hindsight
 from linksel.switching.results import Replay
 from linksel.switching.scoring import Periods, ScheduleTotals, learning_against_hysteresis, recommend
 from linksel.switching.simulation import SimulatedHop, Stretch
-from linksel.switching.sources import from_log, from_weather
+from linksel.switching.sources import from_log
+from linksel.switching.track import TrackLike
 from linksel.traces import Trace
 from linksel.weather import WeatherLike
 
@@ -37,6 +38,7 @@ def replay(
     weather: WeatherLike | None = None,
     *,
     log: LogLike | Trace | None = None,
+    track: TrackLike | None = None,
     policies: PoliciesLike = None,
     thresholds: Mapping[str, float] | None = None,
     equipment: PathLike | Equipment | None = None,
@@ -63,6 +65,9 @@ def replay(
         A weather record, as for `plan`. It may also come before the hop.
     log
         Measured levels in place of weather: files, a data frame, a `SignalLog` or a `Trace`.
+    track
+        For a terminal that moves, in place of `hop`: a file or frame of times and `distance_m`, or a series of metres.
+        A column `distance_m` in the weather does the same. Only the time that the track covers is replayed.
     policies
         Built-in names, model files, `Model` or `Policy` objects, as a list or by name. By default, the built-in ones.
     thresholds
@@ -109,13 +114,17 @@ def replay(
     own = [each.equipment for each in (hop, log) if isinstance(each, Hop | Trace)]
     equipment = load_equipment(equipment or next(iter(own), "itu")).at_rate(rate_mbps)
     if weather is None:
-        if assume or not peaks or site:
-            raise InputError("a log is replayed as it was measured, so `assume`, `peaks=False` and `site` do not apply")
+        if assume or not peaks or site or track is not None:
+            raise InputError(
+                "a log is replayed as it was measured, so `assume`, `peaks=False`, `site` and `track` do not apply"
+            )
         simulated = _on_log(log, hop, equipment, device, step_s, safe_link, outage_weight, seed)
     else:
-        switched = SwitchedHop(as_hop(hop, equipment, site), None, safe_link, device.switch_delay_s, outage_weight)
-        source = from_weather(weather, switched, device, step_s, assume, peaks, seed)
-        simulated = SimulatedHop(source, switched, device, seed)
+
+        def described(length: HopLike | None) -> SwitchedHop:
+            return SwitchedHop(as_hop(length, equipment, site), None, safe_link, device.switch_delay_s, outage_weight)
+
+        simulated = SimulatedHop.in_weather(hop, weather, track, described, device, step_s, assume, peaks, seed)
     candidates, lists_bound = resolve(policies, thresholds, simulated.hop, hold_s, log is not None)
     for name, policy in candidates.items():
         require_fit(name, policy, simulated)
@@ -172,7 +181,8 @@ def _scored(
     best = bound.score(bound)
     comparison = learning_against_hysteresis(fitted, scores, totals, bound, periods)
     return Replay(
-        distance_m=hop.distance_m,
+        distance_m=simulated.farthest_m,
+        nearest_m=hop.distance_m,
         step_s=simulated.step_s,
         seed=simulated.seed,
         basis="weather" if source.weather else "log",

@@ -75,6 +75,8 @@ class Replay(Result):
     """The result of `replay`. Scores cover `start` to `end`; `training_hours` came before that."""
 
     distance_m: float | None
+    """The hop's length; on a track, the farthest."""
+    nearest_m: float | None
     step_s: float
     seed: int
     basis: str

@@ -1,18 +1,24 @@
 """A device on a trace: what each link can truly carry at each step, and what the device reads."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from linksel._core import FloatArray, kernel, require_within
-from linksel.policies import PIECE_STEPS, History, Readings, SwitchedHop, as_columns
+from linksel.errors import InputError
+from linksel.links import HopLike
+from linksel.policies import PIECE_STEPS, History, Readings, SwitchedHop, as_columns, switched
 from linksel.quantities import QUANTITY, SENSED
 from linksel.switching.clock import RecordClock
 from linksel.switching.device import Device
 from linksel.switching.multipath import CORRELATION_TIME_S
-from linksel.switching.sources import ReplaySource
+from linksel.switching.sources import ReplaySource, from_weather
+from linksel.switching.track import TrackLike, read_track, track_in
+from linksel.weather import WeatherLike
 
 RECEIVER_FLOOR_DB = 10.0
 """How far below the noise, or below a threshold that is lower still, a receiver can measure."""
@@ -42,6 +48,33 @@ class SimulatedHop:
         self.sensors = (*hop.snr_ranges, *((*SENSED, "distance_m") if source.weather else ()))
         slowest_db = np.array([link.required_snr_db(1e-3) for link in hop.equipment.links.values()])
         self._lock_db = slowest_db - device.lock_margin_db
+        self.farthest_m = float(source.track.distance_m.max()) if source.track else hop.distance_m
+
+    @classmethod
+    def in_weather(
+        cls,
+        hop: HopLike | None,
+        weather: WeatherLike,
+        track: TrackLike | None,
+        described: Callable[[HopLike | None], SwitchedHop],
+        device: Device,
+        step_s: float | None,
+        assume: Mapping[str, float] | None,
+        peaks: bool = True,
+        seed: int = 0,
+    ) -> Self:
+        """`described` gives the hop of a length. A policy is told the nearest one, and the farthest's safe link."""
+        if track is None and (hop is None or isinstance(weather, pd.DataFrame)):
+            track = track_in(weather)
+        if track is None:
+            fixed = described(hop)
+            return cls(from_weather(weather, fixed, device, step_s, assume, peaks, seed), fixed, device, seed)
+        moving = read_track(track)
+        if hop is not None and np.any(moving.distance_m != described(hop).distance_m):
+            raise InputError("the column distance_m or the `track` gives the hop's length, so leave out `distance_m`")
+        near, far = (described(hop or float(pick(moving.distance_m))) for pick in (np.min, np.max))
+        source = from_weather(weather, far, device, step_s, assume, peaks, seed, moving)
+        return cls(source, near if near.safe == far.safe else switched(near, far.links[far.safe]), device, seed)
 
     def stretches(self, steps: range, sensors: Collection[str] = ()) -> Iterator[Stretch]:
         """These steps in pieces, with readings of the sensors named. No reading is of a later time than its step."""
@@ -76,7 +109,7 @@ class SimulatedHop:
             }
             for name in values.keys() & self.hop.snr_ranges if device.lost_polls_pct else ():
                 values[name][losses[name].random(len(step)) < device.lost_polls_pct / 100] = np.nan
-            values["distance_m"] = np.full(len(step), self.hop.distance_m or np.nan, float)
+            values["distance_m"] = self._distance_m(time_s)
             yield Stretch(first, Readings(time_s, values), snr_db, self.hop.rates_bps(snr_db))
 
     def history(self, steps: range, sensors: Collection[str], most_steps: int) -> History:
@@ -96,6 +129,11 @@ class SimulatedHop:
         if not (names and self.source.weather):
             return {}
         return self.source.weather.at(step * self.step_s - delay_s, names)
+
+    def _distance_m(self, clock_s: FloatArray) -> FloatArray:
+        if track := self.source.track:
+            return track.at(self.clock.utc_s(clock_s))
+        return np.full(len(clock_s), self.hop.distance_m or np.nan, float)
 
     def _samples(self, step: np.ndarray) -> np.ndarray:
         """The trace's sample in the middle of each step, where no jitter of a log's clock can change it."""

@@ -18,8 +18,9 @@ from linksel.quantities import SENSED
 from linksel.switching.device import Device
 from linksel.switching.interpolation import WeatherInterpolator
 from linksel.switching.multipath import Multipath
-from linksel.traces import Trace, model_trace, prepare_weather
-from linksel.weather import WeatherLike
+from linksel.switching.track import Track
+from linksel.traces import Trace, prepare_weather, trace_by_distance
+from linksel.weather import WeatherLike, as_record
 
 STEP_S = 10.0
 MAX_LINK_STEPS = 400_000_000
@@ -50,6 +51,7 @@ class ReplaySource:
     doubts: tuple[str, ...] = ()
     multipath: Mapping[str, Multipath] = field(default_factory=dict)
     """For each radio on a long hop."""
+    track: Track | None = None
 
 
 def from_weather(
@@ -60,11 +62,12 @@ def from_weather(
     assume: Mapping[str, float] | None = None,
     peaks: bool = True,
     seed: int = 0,
+    track: Track | None = None,
 ) -> ReplaySource:
-    """The budget's SNR at each change of the weather."""
+    """The budget's SNR at each change of the weather, or of the distance. On a track, `hop` is at its farthest."""
     step_s = _checked_step_s(STEP_S if step_s is None else step_s)
     require_within(seed, 0, np.inf, "`seed`")
-    prepared = prepare_weather(weather, hop.equipment, assume, peaks)
+    prepared = prepare_weather(track.covered(as_record(weather)) if track else weather, hop.equipment, assume, peaks)
     prepared.require_every_link("a replay")
     _require_steps(prepared.total_s, step_s, len(hop.links))
     # A finely sampled record needs no smoothing beyond its own rows.
@@ -72,10 +75,14 @@ def from_weather(
     interpolator = WeatherInterpolator(prepared.series(seed), min(device.weather_ramp_s, row_s))
     tick_s = step_s * max(int(min(WEATHER_TICK_S, row_s) / step_s), 1)
     clock_s = interpolator.changes_s(tick_s)
+    if track:
+        steps_s = np.arange(0, prepared.total_s, step_s)
+        moves = np.flatnonzero(np.diff(track.at(interpolator.clock.utc_s(steps_s)))) + 1
+        clock_s = np.union1d(clock_s, steps_s[moves])
     multipath = Multipath.of_links(hop, len(clock_s))
     if len(clock_s) > (most := int(MAX_TRACE_VALUES / (len(hop.links) + 2 + len(multipath) / 2))):
         raise InputError(
-            f"the weather changes at {len(clock_s):,} steps, over the limit of {most:,}. "
+            f"the hop changes at {len(clock_s):,} steps, over the limit of {most:,}. "
             "Use a shorter record or a longer `step_s`."
         )
     start_s, snr_db = np.empty(len(clock_s)), np.empty((len(hop.links), len(clock_s)))
@@ -86,7 +93,8 @@ def from_weather(
         start_s[piece] = interpolator.clock.utc_s(clock_s[piece])
         samples |= dict.fromkeys(("start_s", "span_s", "duration_s"), start_s[piece])
         wet_db = device.wet_loss_db * wetness(np.nan_to_num(samples["rain_mm_h"]))
-        trace = model_trace(hop, samples, allow_for_fades=True)
+        distance_m = track.at(start_s[piece]) if track else hop.distance_m
+        trace = trace_by_distance(hop.equipment, samples, allow_for_fades=True)(distance_m)
         snr_db[:, piece] = list(trace.snr_db.values()) - wet_db
         for name, own in multipath.items():
             own.precipitation_db[piece] = trace.precipitation_db[name]
@@ -98,12 +106,13 @@ def from_weather(
         Trace(hop.equipment, start_s, duration_s, duration_s, dict(zip(hop.links, snr_db, strict=True))),
         step_s,
         BRIEF_FADES,
-        prepared.notes,
+        (*prepared.notes, *(track.notes if track else ())),
         weather=interpolator,
         synthetic=prepared.synthetic,
         assumed=prepared.assumed,
         doubts=prepared.doubts(hop.middle),
         multipath=multipath,
+        track=track,
     )
 
 

@@ -8,16 +8,14 @@ import pandas as pd
 from linksel._core import YEAR_MIN
 from linksel._display import Chart, Document, Heading, Section, Table
 from linksel.report.switching import charts
-from linksel.report.switching.words import PLAIN_RULE, answer
+from linksel.report.switching.words import PLAIN_RULE, answer, length
 from linksel.switching import Replay
 
 SHOWN = 3
 
 
 def document(result: Replay) -> Document:
-    title = (
-        "Switching on a measured hop" if result.basis == "log" else f"Switching on a hop of {result.distance_m:,.0f} m"
-    )
+    title = "Switching on a measured hop" if result.basis == "log" else f"Switching on a hop of {length(result)}"
     title += " in synthetic weather" if result.synthetic else ""
     sections = [_scores(result), _events(result), _decisions(result), _basis(result)]
     return Document(title, answer(result), sections, result.summary())

@@ -22,8 +22,13 @@ def answer(result: Replay) -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
+def length(result: Replay) -> str:
+    nearest = f"{result.nearest_m:,.0f} to " * (result.nearest_m != result.distance_m)
+    return f"{nearest}{result.distance_m:,.0f} m"
+
+
 def _advice(result: Replay) -> str:
-    hop = "On this log" if result.basis == "log" else f"At {result.distance_m:,.0f} m"
+    hop = "On this log" if result.basis == "log" else f"At {length(result)}"
     if not result.capacity_ceiling_bps:
         return f"{hop} no link ever works, so no policy helps. Check the equipment, or shorten the hop."
     if result.recommended is None:

@@ -1,0 +1,62 @@
+"""A terminal that moves."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import linksel
+from linksel.errors import InputError
+
+START = pd.Timestamp("2025-06-01", tz="UTC")
+AIR = {"temperature_c": 15, "humidity_pct": 60, "pressure_hpa": 1013, "visibility_km": 4, "rain_mm_h": 0, "cn2": 1e-15}
+STILL = pd.DataFrame(AIR, pd.date_range(START, periods=6, freq="h"))
+OUT_AND_BACK = pd.Series([200, 3000, 200], START + pd.to_timedelta([1800, 4600, 7400], "s"))  # 1 m/s
+EXACT = {"device": "perfect", "peaks": False, "step_s": 1}
+
+
+def test_hands_over_where_the_budget_says():
+    distance_m = np.arange(200, 3001)
+    budget = linksel.link_budget(distance_m, AIR)
+    best = budget.stack("capacity_bps").argmax(axis=-1)
+    outward_m = distance_m[1:][np.diff(best) != 0]
+    assert len(outward_m)
+
+    result = linksel.replay(STILL, track=OUT_AND_BACK, policies="highest-capacity", **EXACT)
+
+    assert result.hours == pytest.approx(5600 / 3600)
+    assert "200 to 3,000 m" in result.answer()[0]
+    elapsed_s = np.flatnonzero(np.diff(result.schedules["highest-capacity"])) + 1
+    assert 3000 - abs(elapsed_s - 2800) == pytest.approx([*outward_m, *outward_m[::-1]], abs=2)
+
+
+def test_a_constant_track_is_a_fixed_hop(tmp_path):
+    weather = linksel.simulate_weather(72, seed=3)
+    weather.assign(distance_m=1500).to_csv(path := tmp_path / "weather.csv", index=False)
+    fixed = linksel.replay(1500, weather).summary()
+    assert linksel.replay(weather.assign(distance_m=1500)).summary() == fixed
+    assert linksel.replay(weather, track=path).summary() == fixed
+    assert linksel.replay(path).summary() == linksel.replay(1500, path).summary()
+
+
+def test_the_environment_sees_the_distance_in_its_margins():
+    gym = pytest.importorskip("linksel.switching.gym")
+    env = gym.SwitchingEnv(weather=STILL, track=OUT_AND_BACK, device="perfect", step_s=100, episode_steps=100)
+    margins_db = [env.reset(seed=0)[0][:3], *(env.step(0)[0][:3] for _ in range(55))]
+    at_3_km_db = linksel.link_budget(3000, AIR).stack("margin_db").clip(-10, 60).ravel()
+    assert margins_db[28] == pytest.approx(at_3_km_db, abs=0.5)  # the visibility varies within its step
+    assert (margins_db[0] > margins_db[28]).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"track": OUT_AND_BACK / 1000}, "from 1 to 100,000 metres"),
+        ({"track": OUT_AND_BACK.replace(3000, np.nan)}, "from 1 to 100,000 metres"),
+        ({"track": OUT_AND_BACK[::-1]}, "not later"),
+        ({"track": OUT_AND_BACK.shift(freq="30D")}, "share no time"),
+        ({"track": OUT_AND_BACK, "distance_m": 200}, "leave out"),
+    ],
+)
+def test_a_track_that_cannot_be_right_is_refused(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        linksel.replay(weather=STILL, **arguments)
