@@ -1,4 +1,4 @@
-"""Whole processes of today's linksel and of the first release, for side-by-side timing. Needs git and GNU time."""
+"""Whole processes of today's linksel and of the previous release, for side-by-side timing. Needs git and GNU time."""
 
 import os
 import shlex
@@ -12,7 +12,7 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-RELEASE = "d6c6710"
+RELEASE = "b93d8ac"
 ROOT = Path(__file__).parents[1]
 
 

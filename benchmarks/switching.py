@@ -1,6 +1,6 @@
 """Replays, training on a log and the service: python -m benchmarks.switching [year|logs|service|limit] [FILE]
 
-`year` is beside the first release, on FILE or else on a simulated year. `limit` is the longest replay allowed.
+`year` is beside the previous release, on FILE or else on a simulated year. `limit` is the longest replay allowed.
 """
 
 import sys
@@ -52,7 +52,8 @@ def logs() -> None:
 def service() -> None:
     from fastapi.testclient import TestClient
 
-    from linksel.policies import Hop, Hysteresis
+    from linksel import Hop
+    from linksel.policies import Hysteresis
     from linksel.service import create_app
 
     client = TestClient(create_app(Hysteresis(Hop(1500))), "http://localhost")

@@ -120,7 +120,7 @@ def _beside(plan: Plan) -> str:
     text, climate_pct = "", plan.levels[0].climate_pct
     if plan.basis == "record" and climate_pct is not None:
         text = f"The climate of the place alone gives {percent_in_words(climate_pct)}. "
-    if plan.standard:
+    if plan.standard and not plan.standard.hybrid.too_slow:
         own = plan.standard.hybrid
         text += f"By ITU-R P.530, {own.name} is up {percent_in_words(own.availability_pct)} of the time, and down "
         text += f"{time_in_words(own.down_min_per_year)} a year."
