@@ -1,4 +1,4 @@
-"""TR 38.901 UMa links: rays, and the complex gain of each tap.
+"""TR 38.901 links: rays, and the complex gain of each tap.
 
 Sionna needs PyTorch, so it is in no dependency group. Without it these races are left out; to run them, install
 PyTorch's CPU build and then `pip install --no-deps sionna==2.2.0 h5py importlib-resources`.
@@ -14,7 +14,7 @@ from benchmarks.harness import Race
 from linksel.channels import load_scenarios
 from linksel.channels.features import delay_moments_s
 from linksel.channels.rays import draw_phases, draw_rays
-from linksel.channels.simulation import BATCH_ROWS
+from linksel.channels.simulation import BATCH_ROWS, INDOOR_M, OUTDOOR_M
 from linksel.channels.sounding import tap_gains
 from linksel.channels.tracks import Tracks
 
@@ -26,24 +26,29 @@ def races():
     if not find_spec("sionna"):
         print("Sionna is not installed, so the channel races are left out.", file=sys.stderr)
         return
-    for name in ("UMa-LoS", "UMa-NLoS"):
-        peers = {size: sionna_model(name == "UMa-LoS", size) for size in (BATCH_ROWS, LINKS)}
-        for job, gains in [("rays", False), ("impulse responses", True)]:
+    for name in ("UMa-LoS", "UMa-NLoS", "UMi-LoS", "UMi-NLoS", "InH-LoS", "InH-NLoS", "InF-DH-LoS", "InF-DH-NLoS"):
+        peers = {size: sionna_model(name, size) for size in (BATCH_ROWS, LINKS)}
+        is_macro = name.startswith("UMa")
+        for job, gains in [("rays", False), ("impulse responses", True)][: 1 + is_macro]:
             yield Race(
                 f"TR 38.901 {name}, {LINKS} links: {job}",
                 partial(ours, load_scenarios()[name], gains),
                 {f"Sionna, batches of {size}": partial(run, gains) for size, run in peers.items()},
                 agree,
-                target=3,
+                target=3 if is_macro else 4,
                 rounds=3,
                 memory=False,  # PyTorch's own allocations cannot be traced
             )
 
 
+def distances_m(scenario):
+    return INDOOR_M if scenario.path_loss.model == "indoor" else OUTDOOR_M
+
+
 def ours(scenario, gains):
     rng, batches = np.random.default_rng(0), []
     for _ in range(LINKS // BATCH_ROWS):
-        tracks = Tracks.draw(BATCH_ROWS, 1, 0, (35, 500), rng)
+        tracks = Tracks.draw(BATCH_ROWS, 1, 0, distances_m(scenario), rng)
         rays = draw_rays(scenario, FREQUENCY_GHZ, tracks, rng)
         if gains:
             batches.append((rays.tap_delay_s, tap_gains(rays, draw_phases(rays, FREQUENCY_GHZ, tracks, rng))))
@@ -52,20 +57,30 @@ def ours(scenario, gains):
     return batches
 
 
-def sionna_model(line_of_sight, size):
+def sionna_model(name, size):
     import torch
-    from sionna.phy.channel.tr38901 import PanelArray, UMa
+    from sionna.phy.channel.tr38901 import InF, InH, PanelArray, UMa, UMi
 
     torch.set_num_threads(1)
     antenna = PanelArray(1, 1, "single", "V", "omni", FREQUENCY_GHZ * 1e9)
-    model = UMa(FREQUENCY_GHZ * 1e9, "low", antenna, antenna, "downlink", precision="single", spec_version="16.1")
-    zeros, indoors = torch.zeros(size, 1, 3), torch.zeros(size, 1, dtype=torch.bool)
+    kind, variant = {
+        "UMa": (UMa, {"o2i_model": "low"}),
+        "UMi": (UMi, {"o2i_model": "low"}),
+        "InH": (InH, {"indoor_scenario": "open"}),
+        "InF": (InF, {"factory_scenario": "DH"}),
+    }[name[:3]]
+    ends = {"ut_array": antenna, "bs_array": antenna, "direction": "downlink"}
+    model = kind(FREQUENCY_GHZ * 1e9, **variant, **ends, precision="single", spec_version="16.1")
+    scenario = load_scenarios()[name]
+    near_m, far_m = distances_m(scenario)
+    zeros, indoors = torch.zeros(size, 1, 3), torch.full((size, 1), kind in (InH, InF))
 
     @torch.no_grad()
     def batch(gains):
-        terminals = zeros + torch.tensor([0, 0, 1.5])
-        terminals[:, 0, 0] = 35 + 465 * torch.rand(size)
-        model.set_topology(terminals, zeros + torch.tensor([0, 0, 25.0]), zeros, zeros, zeros, indoors, line_of_sight)
+        terminals = zeros + torch.tensor([0, 0, scenario.ue_height_m])
+        terminals[:, 0, 0] = near_m + (far_m - near_m) * torch.rand(size)
+        stations = zeros + torch.tensor([0, 0, scenario.bs_height_m])
+        model.set_topology(terminals, stations, zeros, zeros, zeros, indoors, scenario.line_of_sight)
         if gains:
             h, delays = model(1, 1e6)
             return delays.numpy().reshape(size, -1), h.numpy()

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 from scipy.special import log_ndtr
 
-from linksel._core import FloatArray, require_within
-from linksel.channels.path_loss import MIN_DISTANCE_M, UE_HEIGHT_M, breakpoint_m, path_loss_db
+from linksel._core import FloatArray
+from linksel.channels.path_loss import breakpoint_m, ground_range_m, path_loss_db
 from linksel.channels.scenarios import LARGE_SCALE, ChannelScenario, Normal
 from linksel.channels.tracks import Tracks
 
@@ -38,9 +38,8 @@ class Clusters:
 def draw_clusters(
     scenario: ChannelScenario, frequency_ghz: float, tracks: Tracks, rng: np.random.Generator
 ) -> Clusters:
-    require_within(frequency_ghz, 0.5, scenario.max_frequency_ghz, "frequency_ghz", hint="TR 38.901 goes no further.")
     position_m = tracks.position_m.ravel()
-    distance_m = np.maximum(np.abs(position_m), MIN_DISTANCE_M)  # against rounding
+    distance_m = np.clip(np.abs(position_m), *ground_range_m(scenario))  # against rounding
     means, drawn = _large_scale(scenario, frequency_ghz, tracks, distance_m, rng)
     k_db = drawn["K"][:, None]
     direct = 1 / (1 + 10 ** (-k_db / 10)) * scenario.line_of_sight
@@ -56,7 +55,7 @@ def draw_clusters(
         offsets_deg -= (offsets_deg * is_first).sum(axis=2, keepdims=True)
     offsets_deg[3] += _zod_offset_deg(scenario, frequency_ghz, distance_m)[:, None]
     bearing_deg = np.angle(position_m, deg=True)
-    tilt_deg = np.degrees(np.arctan2(scenario.bs_height_m - UE_HEIGHT_M, distance_m))
+    tilt_deg = np.degrees(np.arctan2(scenario.bs_height_m - scenario.ue_height_m, distance_m))
     direct_deg = np.array([bearing_deg + 180, bearing_deg, 90 - tilt_deg, 90 + tilt_deg])
     widths = scenario.cluster_asa_deg, scenario.cluster_asd_deg, scenario.cluster_zsa_deg, 3 / 8 * 10 ** means["ZSD"]
     return Clusters(
@@ -77,7 +76,7 @@ def _large_scale(
     laws: list[Normal] = [getattr(scenario, name) for name in LARGE_SCALE]
     independent = tracks.field([law.correlation_m for law in laws], len(laws), rng)
     normals = np.linalg.cholesky(scenario.correlation_matrix()) @ independent.T
-    is_far = distance_m > breakpoint_m(scenario, frequency_ghz, scenario.bs_height_m, UE_HEIGHT_M)
+    is_far = distance_m > breakpoint_m(scenario, frequency_ghz, scenario.bs_height_m, scenario.ue_height_m)
     means, values = {}, {}
     for name, law, normal in zip(LARGE_SCALE, laws, normals, strict=True):
         std = scenario.at(law.std, frequency_ghz)
@@ -117,10 +116,12 @@ def _offsets(
 
 
 def _zod_offset_deg(scenario: ChannelScenario, frequency_ghz: float, distance_m: FloatArray) -> FloatArray:
-    """Tables 7.5-7 and 7.5-9, for a terminal 1.5 m high."""
+    """Tables 7.5-7 to 7.5-9, for a terminal 1.5 m high."""
     if scenario.zod_offset == "rural":
         return np.degrees(np.arctan(31.5 / distance_m) - np.arctan(33.5 / distance_m))
     if scenario.zod_offset == "urban":
         a, c, e = (scenario.at(pair, frequency_ghz) for pair in [(-0.782, 0.208), (2.03, -0.13), (-5.96, 7.66)])
         return e - 10 ** (a * np.log10(np.maximum(25, distance_m)) + c)
+    if scenario.zod_offset == "street":
+        return -(10 ** (3.3 - 1.5 * np.log10(np.maximum(10, distance_m))))
     return np.zeros_like(distance_m)

@@ -4,11 +4,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linksel._core import FloatArray, require_within
-from linksel.channels.scenarios import ChannelScenario, load_scenarios
+from linksel.channels.scenarios import ChannelScenario, choose_scenarios
 from linksel.errors import InputError
 
-UE_HEIGHT_M = 1.5
-MIN_DISTANCE_M = 10
+MIN_OUTDOOR_M, MIN_INDOOR_M = 10, 1
+# The base station's, then the terminal's. Indoors the standard sets only the highest ceiling.
+HEIGHTS_M: dict[str, list[tuple[float, float]]] = {
+    "rural": [(10, 150), (1, 10)],
+    "urban": [(10, 150), (1.5, 22.5)],
+    "indoor": [(0, 25), (0, 25)],
+}
 LIGHT_M_PER_NS = 0.3  # the standard's own rounding
 BUILDING_HEIGHT_M, STREET_WIDTH_M = 5.0, 20.0
 
@@ -18,25 +23,27 @@ def path_loss_db(
     frequency_ghz: ArrayLike,
     distance_2d_m: ArrayLike,
     bs_height_m: ArrayLike | None = None,
-    ue_height_m: ArrayLike = UE_HEIGHT_M,
+    ue_height_m: ArrayLike | None = None,
 ) -> FloatArray:
     """Path loss without shadowing.
 
-    UMa has an environment height of 1 m, and RMa has buildings of 5 m and streets of 20 m.
+    UMa and UMi have an environment height of 1 m, and RMa has buildings of 5 m and streets of 20 m.
 
     Parameters
     ----------
     scenario
-        `RMa-LoS`, `RMa-NLoS`, `UMa-LoS`, `UMa-NLoS`, or a `ChannelScenario`.
+        A name such as `UMa-LoS`, `InH-NLoS` or `InF-DH-NLoS`, or a `ChannelScenario`.
     frequency_ghz
-        From 0.5 to 100 GHz in UMa, and to 30 GHz in RMa.
+        From 0.5 to 100 GHz, but only to 30 GHz in RMa.
     distance_2d_m
-        Along the ground, from 10 m to 5 km (10 km for RMa-LoS).
+        Along the ground, from 10 m to 5 km (10 km for RMa-LoS). Indoors the antennas must be from 1 m to 150 m (InH) or
+        600 m (InF) apart.
     bs_height_m
-        The base station's height, from 10 to 150 m. By default it is 35 m in RMa and 25 m in UMa, where any other
-        height extrapolates the standard.
+        The base station's height, from 10 to 150 m outdoors and up to 25 m indoors. By default it is the scenario's.
+        Any other than 25 m in UMa, or 10 m in UMi, extrapolates the standard.
     ue_height_m
-        The terminal's height, from 1.5 to 22.5 m in UMa and from 1 to 10 m in RMa.
+        The terminal's height, from 1.5 to 22.5 m in UMa and UMi, from 1 to 10 m in RMa, and up to 25 m indoors. By
+        default it is the scenario's.
 
     Returns
     -------
@@ -47,19 +54,31 @@ def path_loss_db(
     ----------
     3GPP TR 38.901, Table 7.4.1-1.
     """
-    table = _named(scenario) if isinstance(scenario, str) else scenario
-    is_rural = table.path_loss.model == "rural"
-    frequency = require_within(frequency_ghz, 0.5, 30 if is_rural else 100, "frequency_ghz")
-    distance = require_within(distance_2d_m, MIN_DISTANCE_M, table.path_loss.max_distance_m, "distance_2d_m")
-    bs = require_within(table.bs_height_m if bs_height_m is None else bs_height_m, 10, 150, "bs_height_m")
-    ue = require_within(ue_height_m, 1 if is_rural else 1.5, 10 if is_rural else 22.5, "ue_height_m")
+    [table] = choose_scenarios([scenario]).values() if isinstance(scenario, str) else [scenario]
+    model, reach_m = table.path_loss.model, table.path_loss.max_distance_m
+    bs_limits_m, ue_limits_m = HEIGHTS_M[model]
+    frequency = require_within(frequency_ghz, 0.5, 30 if model == "rural" else 100, "frequency_ghz")
+    distance = require_within(distance_2d_m, 0 if model == "indoor" else MIN_OUTDOOR_M, reach_m, "distance_2d_m")
+    bs = require_within(table.bs_height_m if bs_height_m is None else bs_height_m, *bs_limits_m, "bs_height_m")
+    ue = require_within(table.ue_height_m if ue_height_m is None else ue_height_m, *ue_limits_m, "ue_height_m")
     try:
         frequency, distance, bs, ue = np.broadcast_arrays(frequency, distance, bs, ue)
     except ValueError as error:
         raise InputError(f"the frequencies, distances and heights have shapes that do not fit: {error}") from error
+    slant = np.hypot(distance, bs - ue)
+    if model == "indoor":
+        require_within(slant.round(9), MIN_INDOOR_M, reach_m, "the distance between the antennas, in metres,")
+        return _indoor(table, frequency, slant)[()]
     turn_m = breakpoint_m(table, frequency, bs, ue)
-    loss = (_rural if is_rural else _urban)(table, frequency, np.hypot(distance, bs - ue), bs, ue, turn_m, distance)
-    return loss[()]
+    return (_rural if model == "rural" else _urban)(table, frequency, slant, bs, ue, turn_m, distance)[()]
+
+
+def ground_range_m(scenario: ChannelScenario) -> tuple[float, float]:
+    """The least and the greatest distance along the ground at which the path loss holds."""
+    reach_m, rise_m = scenario.path_loss.max_distance_m, scenario.bs_height_m - scenario.ue_height_m
+    if scenario.path_loss.model != "indoor":
+        return MIN_OUTDOOR_M, reach_m
+    return max(MIN_INDOOR_M**2 - rise_m**2, 0) ** 0.5, max(reach_m**2 - rise_m**2, 0) ** 0.5
 
 
 def breakpoint_m(scenario: ChannelScenario, frequency_ghz: ArrayLike, bs_m: ArrayLike, ue_m: ArrayLike) -> FloatArray:
@@ -74,12 +93,8 @@ def breakpoint_m(scenario: ChannelScenario, frequency_ghz: ArrayLike, bs_m: Arra
     return heights * frequency_ghz / LIGHT_M_PER_NS
 
 
-def _named(name: str) -> ChannelScenario:
-    scenarios = load_scenarios()
-    for known, scenario in scenarios.items():
-        if known.casefold() == name.casefold().replace("_", "-").replace(" ", "-"):
-            return scenario
-    raise InputError(f"the scenario is {name!r}; it must be one of {', '.join(scenarios)}")
+def _indoor(table: ChannelScenario, f: FloatArray, slant: FloatArray) -> FloatArray:
+    return np.max([a + b * np.log10(slant) + c * np.log10(f) for a, b, c in table.path_loss.laws], axis=0)
 
 
 def _urban(

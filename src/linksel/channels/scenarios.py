@@ -1,5 +1,6 @@
 """The parameter tables of 3GPP TR 38.901, one file a release."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
@@ -12,10 +13,11 @@ from linksel.errors import InputError
 
 RELEASES = {path.stem: path for path in sorted(Path(__file__).with_name("releases").glob("*.toml"))}
 DEFAULT_RELEASE = "16.1"
+MACRO_CELLS = ("RMa-LoS", "RMa-NLoS", "UMa-LoS", "UMa-NLoS")
 LARGE_SCALE = ("SF", "K", "DS", "ASD", "ASA", "ZSD", "ZSA")
 
 ByFrequency: TypeAlias = float | tuple[float, float]
-"""A constant, or (a, b) for a + b log10(frequency in GHz)."""
+"""A constant, or (a, b) for a + b log10(frequency_offset_ghz + frequency in GHz)."""
 
 
 class TableEntry(BaseModel):
@@ -34,8 +36,11 @@ class Normal(TableEntry):
 
 
 class PathLoss(TableEntry):
-    model: Literal["rural", "urban"]
+    model: Literal["rural", "urban", "indoor"]
     max_distance_m: PositiveFloat
+    """Along the ground, but indoors from antenna to antenna."""
+    laws: tuple[tuple[float, float, float], ...] = ()
+    """Indoor: each a constant, and the factors of log distance and log frequency. The greatest loss applies."""
     clear: tuple[float, float, float, float] | None = None
     """Urban: the constant, and the factors of log distance, log frequency and the breakpoint term."""
     blocked: tuple[float, float, float, float] | None = None
@@ -45,11 +50,13 @@ class PathLoss(TableEntry):
 class ChannelScenario(TableEntry):
     line_of_sight: bool
     bs_height_m: PositiveFloat
+    ue_height_m: PositiveFloat = 1.5
     max_frequency_ghz: PositiveFloat
     frequency_floor_ghz: float = 0.0
     """Below this, the table is read at this frequency."""
+    frequency_offset_ghz: float = Field(default=0, ge=0)
     path_loss: PathLoss
-    zod_offset: Literal["rural", "urban"] | None = None
+    zod_offset: Literal["rural", "urban", "street"] | None = None
     clusters: int = Field(ge=2, le=50)
     delay_scaling: float = Field(ge=1)
     azimuth_scaling: PositiveFloat
@@ -74,6 +81,8 @@ class ChannelScenario(TableEntry):
         loss = self.path_loss
         if loss.model == "urban" and not (loss.clear and (self.line_of_sight or loss.blocked)):
             raise ValueError("an urban path loss needs clear, and out of sight also blocked")
+        if (loss.model == "indoor") != bool(loss.laws):
+            raise ValueError("an indoor path loss needs laws, and no other takes them")
         if unknown := set(self.correlations).union(*self.correlations.values()) - set(LARGE_SCALE):
             raise ValueError(f"correlations names {min(unknown)}, which is not one of {', '.join(LARGE_SCALE)}")
         if np.linalg.eigvalsh(self.correlation_matrix())[0] <= 0:
@@ -91,7 +100,9 @@ class ChannelScenario(TableEntry):
 
     def at(self, value: ByFrequency, frequency_ghz: float) -> float:
         constant, slope = value if isinstance(value, tuple) else (value, 0.0)
-        return constant + slope * float(np.log10(max(frequency_ghz, self.frequency_floor_ghz)))
+        return constant + slope * float(
+            np.log10(self.frequency_offset_ghz + max(frequency_ghz, self.frequency_floor_ghz))
+        )
 
 
 def load_scenarios(release: PathLike = DEFAULT_RELEASE) -> dict[str, ChannelScenario]:
@@ -108,6 +119,24 @@ def load_scenarios(release: PathLike = DEFAULT_RELEASE) -> dict[str, ChannelScen
         Each `ChannelScenario` by its name.
     """
     return dict(_shipped(str(release))) if str(release) in RELEASES else _read(Path(release))
+
+
+def choose_scenarios(names: Sequence[str], release: PathLike = DEFAULT_RELEASE) -> dict[str, ChannelScenario]:
+    """Those that are named. With no names, the four macro cells and whatever the user's file adds or changes."""
+    scenarios = load_scenarios(release)
+    if not names:
+        shipped = [scenario for name in RELEASES for scenario in _shipped(name).values()]
+        return {
+            name: each for name, each in scenarios.items() if name in MACRO_CELLS or each not in shipped
+        } or scenarios
+    known = {_key(name): name for name in scenarios}
+    for name in (name for name in names if _key(name) not in known):
+        raise InputError(f"the scenario is {name!r}; it must be one of {', '.join(scenarios)}")
+    return {known[key]: scenarios[known[key]] for key in map(_key, names)}
+
+
+def _key(name: str) -> str:
+    return name.casefold().replace("_", "-").replace(" ", "-")
 
 
 @cache
@@ -131,5 +160,13 @@ def _tables(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: like is {like!r}; it must be one of {', '.join(RELEASES)}")
     if stray := [name for name, table in own.items() if not isinstance(table, dict)]:
         raise InputError(f"{path}: the key {stray[0]} stands outside any scenario")
-    base = _tables(RELEASES[like]) if like else {}
-    return {name: base.get(name, {}) | own.get(name, {}) for name in base | own}
+    tables = _tables(RELEASES[like]) if like else {}
+    for name, table in own.items():
+        parent = str(table.pop("like", name))
+        if parent not in (*tables, name):
+            raise InputError(
+                f"{path}: {name} is like {parent!r}, which is no earlier table. For one of the standard's, start the "
+                f'file with like = "{DEFAULT_RELEASE}"'
+            )
+        tables[name] = tables.get(parent, {}) | table
+    return tables

@@ -10,11 +10,11 @@ from pydantic import Field, model_validator
 from linksel._core import PathLike, require_within, validate
 from linksel.channels.arrays import BASE_STATION, ONE_ELEMENT, TERMINAL
 from linksel.channels.features import FEATURES, ray_features
-from linksel.channels.path_loss import LIGHT_M_PER_NS, MIN_DISTANCE_M
+from linksel.channels.path_loss import LIGHT_M_PER_NS, ground_range_m
 from linksel.channels.rays import Rays, draw_phases, draw_rays
 from linksel.channels.responses import response_features
 from linksel.channels.sage import BATCH_SAMPLES
-from linksel.channels.scenarios import DEFAULT_RELEASE, load_scenarios
+from linksel.channels.scenarios import DEFAULT_RELEASE, ChannelScenario, choose_scenarios
 from linksel.channels.sounding import Sounder, tap_gains
 from linksel.channels.tracks import Tracks
 from linksel.errors import InputError
@@ -23,14 +23,16 @@ MAX_ROWS = 2_000_000
 MAX_SNAPSHOTS = 10_000
 MAX_SAMPLES = 50_000_000
 BATCH_ROWS = 256
+OUTDOOR_M, INDOOR_M = (35, 500), (1, 100)
 
 
 class Campaign(Sounder):
     """What to simulate. `docs/channels.md` describes each key."""
 
     rows: int = Field(default=5000, ge=1, le=MAX_ROWS)
+    scenario: str | tuple[str, ...] = ()
     frequency_ghz: float = 3.5
-    distance_m: float | tuple[float, float] = (35, 500)
+    distance_m: float | tuple[float, float] | None = None
     release: PathLike = DEFAULT_RELEASE
     snapshots: int = Field(default=1, ge=1, le=MAX_SNAPSHOTS)
     track_m: float = Field(default=0, ge=0)
@@ -56,7 +58,7 @@ class Campaign(Sounder):
 
 
 def simulate_channels(rows: int = 5000, *, seed: int = 42, **settings: Any) -> pd.DataFrame:
-    """Simulate macro-cell channels by 3GPP TR 38.901, section 7.5, with the scenarios in equal shares.
+    """Simulate channels by 3GPP TR 38.901, section 7.5, with the scenarios in equal shares.
 
     Parameters
     ----------
@@ -65,7 +67,8 @@ def simulate_channels(rows: int = 5000, *, seed: int = 42, **settings: Any) -> p
     seed
         The same seed gives the same channels.
     **settings
-        `frequency_ghz` (0.5 to 7; 3.5), `distance_m` (one or a range, from 10 to 5000; 35 to 500) and `release`;
+        `scenario` (one name or several, such as `InH-LoS`; the four of RMa and UMa), `frequency_ghz` (0.5 to 100, but
+        to 7 in RMa; 3.5), `distance_m` (one or a range; 35 to 500 outdoors and 1 to 100 indoors) and `release`;
         `snapshots`, `track_m` and `legs` for tracks; and `sage`, `bandwidth_mhz`, `taps` and `snr_db` for features
         that are estimated from noisy array responses.
 
@@ -128,18 +131,28 @@ def simulate_responses(rows: int = 5000, *, seed: int = 42, **settings: Any) -> 
     return arrays
 
 
+def _start_range_m(campaign: Campaign, name: str, scenario: ChannelScenario) -> tuple[float, float]:
+    """Where this scenario's tracks start, once the campaign is known to lie within its tables."""
+    hint = f"The tables of {name} go no further. Choose others with `scenario`: UMa, UMi, InH and InF reach 100 GHz."
+    require_within(campaign.frequency_ghz, 0.5, scenario.max_frequency_ghz, "frequency_ghz", hint=hint)
+    least_m, reach_m = ground_range_m(scenario)
+    usual_m = np.clip(INDOOR_M if scenario.path_loss.model == "indoor" else OUTDOOR_M, least_m, reach_m)
+    hint = f"The path loss of {name} goes no further, and a track must end within its range."
+    wanted_m = usual_m if campaign.distance_m is None else campaign.distance_m
+    ends = require_within(wanted_m, least_m, reach_m, "distance_m", hint=hint)
+    require_within(campaign.track_m, 0, reach_m - ends.max(), "track_m", hint=hint)
+    return float(ends.min()), float(ends.max())
+
+
 class _Draw:
     """One campaign's channels in batches. The rays depend on the seed alone, and not on how they are observed."""
 
     def __init__(self, campaign: Campaign, seed: int) -> None:
         require_within(seed, 0, 2**63, "seed")
-        self.campaign, self.scenarios = campaign, load_scenarios(campaign.release)
+        names = [campaign.scenario] if isinstance(campaign.scenario, str) else campaign.scenario
+        self.campaign, self.scenarios = campaign, choose_scenarios(names, campaign.release)
         self.rng, self.sounding_rng = np.random.default_rng(seed).spawn(2)
-        reach_m = min(scenario.path_loss.max_distance_m for scenario in self.scenarios.values())
-        hint = "TR 38.901 goes no further, and a track must end within its range."
-        ends = require_within(campaign.distance_m, MIN_DISTANCE_M, reach_m, "distance_m", hint=hint)
-        require_within(campaign.track_m, 0, reach_m - ends.max(), "track_m", hint=hint)
-        self.distance_m = float(ends.min()), float(ends.max())
+        self.distances_m = [_start_range_m(campaign, *each) for each in self.scenarios.items()]
 
         # Tracks start in each scenario in turn, and each later leg is in one of the others.
         tracks, count = campaign.rows // (campaign.snapshots * campaign.legs), len(self.scenarios)
@@ -161,7 +174,7 @@ class _Draw:
             own = np.flatnonzero(self.leg_codes == code)
             for start in range(0, len(own), size):
                 legs = own[start : start + size]
-                tracks = Tracks.draw(len(legs), campaign.snapshots, campaign.step_m, self.distance_m, self.rng)
+                tracks = Tracks.draw(len(legs), campaign.snapshots, campaign.step_m, self.distances_m[code], self.rng)
                 places = (legs[:, None] * campaign.snapshots + np.arange(campaign.snapshots)).ravel()
                 yield places, draw_rays(scenario, campaign.frequency_ghz, tracks, self.rng), tracks
 

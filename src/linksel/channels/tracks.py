@@ -24,7 +24,7 @@ class Tracks:
     ) -> Self:
         """Starts are uniform in distance. No track comes closer to its base station than the least distance."""
         start_m, bearing = rng.uniform(*distance_m, count), rng.uniform(-np.pi, np.pi, count)
-        heading = bearing + rng.uniform(-1, 1, count) * (np.pi - np.arcsin(distance_m[0] / start_m))
+        heading = bearing + rng.uniform(-1, 1, count) * (np.pi - np.arcsin(distance_m[0] / np.maximum(start_m, 1e-9)))
         walked_m = step_m * np.arange(snapshots) * np.exp(1j * heading)[:, None]
         return cls((start_m * np.exp(1j * bearing))[:, None] + walked_m, heading, step_m)
 

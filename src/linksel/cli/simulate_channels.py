@@ -12,8 +12,9 @@ def simulate_channels(
     out: Path,
     rows: int = 5000,
     seed: int = 42,
+    scenario: list[str] | None = None,
     frequency_ghz: float = 3.5,
-    distance_m: str = "35:500",
+    distance_m: str | None = None,
     release: str = "16.1",
     snapshots: int = 1,
     track_m: float = 0,
@@ -34,10 +35,12 @@ def simulate_channels(
         Snapshots in all, shared evenly among the scenarios.
     seed
         The same seed gives the same channels.
+    scenario
+        A class, such as UMi-LoS, InH-NLoS or InF-DH-NLoS. Can be repeated. By default, the four of RMa and UMa.
     frequency_ghz
-        The carrier, from 0.5 to 7.
+        The carrier, from 0.5 to 100; in RMa only to 7.
     distance_m
-        From the base station: one distance, or a range.
+        From the base station: one distance, or a range. By default 35:500 outdoors, and 1:100 indoors.
     release
         The parameter tables: 16.1, 19.2 or a TOML file.
     snapshots
@@ -61,7 +64,8 @@ def simulate_channels(
     from linksel.tables import write_table
 
     refuse_overwriting([out], [release])
-    settings: dict[str, Any] = {"frequency_ghz": frequency_ghz, "distance_m": distance_or_range(distance_m)}
+    settings: dict[str, Any] = {"frequency_ghz": frequency_ghz, "scenario": scenario or ()}
+    settings["distance_m"] = None if distance_m is None else distance_or_range(distance_m)
     settings |= {"release": release, "snapshots": snapshots, "track_m": track_m, "legs": legs, "sage": sage}
     settings |= {"bandwidth_mhz": bandwidth_mhz, "taps": taps, "snr_db": snr_db}
     if out.suffix.lower() in ARRAY_SUFFIXES:
