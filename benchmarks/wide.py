@@ -32,7 +32,7 @@ YEAR = 8760
 def by_the_minute(hours: int) -> pd.DataFrame:
     rng = np.random.default_rng(7)
     columns = ["temperature_c", "humidity_pct", "pressure_hpa", "rain_mm_h", "visibility_km"]
-    minutes = simulate_weather(hours, seed=7)[columns].loc[np.arange(hours).repeat(60)].reset_index(drop=True)
+    minutes = linksel.simulate_weather(hours, seed=7)[columns].loc[np.arange(hours).repeat(60)].reset_index(drop=True)
     minutes["temperature_c"] += rng.normal(0, 0.1, len(minutes))
     minutes["rain_mm_h"] *= rng.lognormal(-0.3, 0.8, len(minutes))
     return minutes.round(2).assign(time=pd.date_range("2025", periods=len(minutes), freq="min", tz="UTC"))
