@@ -1,7 +1,8 @@
-"""A working hop's log of levels: reading it, and turning it into a trace."""
+"""Working hops' logs of levels: reading them, and turning one into a trace."""
 
-from linksel.logs.columns import heading_of
-from linksel.logs.reading import LogLike, as_log, read_log
-from linksel.logs.signal_log import LinkLevels, SignalLog
+from linksel.logs.columns import KEY_COLUMNS, heading_of
+from linksel.logs.fleet_log import FleetLog
+from linksel.logs.reading import LogLike, as_log, read_fleet_log, read_log
+from linksel.logs.signal_log import LinkLevels, SignalLog, weakest
 
-__all__ = ["LinkLevels", "LogLike", "SignalLog", "as_log", "read_log"]
+__all__ = ["FleetLog", "LinkLevels", "LogLike", "SignalLog", "as_log", "read_fleet_log", "read_log"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,51 +12,75 @@ from linksel.errors import InputError
 from linksel.quantities import impossible
 from linksel.tables import TimeTable, is_code
 
+KEY_COLUMNS = ("time", "hop", "direction")
+"""The columns that say when and where a row's levels were read."""
+LEVELS = ("rsl", "snr")
 _HEADING = re.compile(
-    r"(?:(?P<link>.*?)[\s_]+)??(?:(?P<before>min|max|avg|mean)[\s_]+)?(?P<quantity>rsl|tsl|snr)"
-    r"(?:[\s_]+(?P<between>min|max|avg|mean))?(?:[\s_]*[(\[]?(?P<unit>dbm|db)[)\]]?)?(?:[\s_]+(?P<after>min|max|avg|mean))?",
+    r"(?:(?P<link>.*?)[\s_.:/]+)??(?:(?P<before>min|max|avg|mean)[\s_]+)?"
+    r"(?P<quantity>rsl|tsl|snr|uas|unavailable[\s_]seconds)(?:[\s_]+(?P<between>min|max|avg|mean))?"
+    r"(?:[\s_]*[(\[]?(?P<unit>dbm|db|(?<=[\s_(\[])s)[)\]]?)?(?:[\s_]+(?P<after>min|max|avg|mean))?"
+    r"(?:\s*\{(?P<tags>.*)\})?",
     re.IGNORECASE,
 )
+_TAG = re.compile(r'(\w+)\s*[=:]\s*(?:"([^"]*)"|([^,]*))')
 
 
 class Heading(NamedTuple):
     link: str
-    """Empty if the log has one link and does not name it."""
+    """Empty if the log has one link and does not name it. In a fleet's wide table, it begins with the hop's name."""
     quantity: str
     extreme: str
     """`min` or `max` for a log of each interval's extremes, and otherwise empty."""
+    tags: tuple[tuple[str, str], ...] = ()
+    """What Grafana writes in braces, as in `rsl {hop="A", direction="east"}`."""
 
 
+@lru_cache(4096)
 def heading_of(name: str) -> Heading | None:
     if not (match := _HEADING.fullmatch(name.strip())):
         return None
     extreme = (match["before"] or match["between"] or match["after"] or "").lower()
-    return Heading(match["link"] or "", match["quantity"].lower(), extreme if extreme in ("min", "max") else "")
+    quantity = match["quantity"].lower()
+    tags = tuple((tag, quoted or bare.strip()) for tag, quoted, bare in _TAG.findall(match["tags"] or ""))
+    return Heading(
+        match["link"] or "",
+        "uas" if quantity.startswith("u") else quantity,
+        extreme if extreme in ("min", "max") else "",
+        tags,
+    )
 
 
 def level_columns(table: TimeTable, mapping: Mapping[str, str]) -> dict[Heading, str]:
     """The columns that are mapped or, if no level is, those that are named as ours."""
     found: dict[Heading, str] = {}
     for ours, theirs in mapping.items():
-        if ours != "time":
+        if ours not in KEY_COLUMNS:
             if not (heading := heading_of(ours)):
                 raise InputError(
-                    f"{ours!r} is not a log's column; those are LINK_rsl_dbm, LINK_tsl_dbm and LINK_snr_db"
+                    f"{ours!r} is not a log's column; those are {', '.join(KEY_COLUMNS)}, LINK_rsl_dbm, LINK_tsl_dbm, "
+                    "LINK_snr_db and LINK_uas_s"
                 )
             found[heading] = table.required(theirs)
-    for name in () if any(heading.quantity != "tsl" for heading in found) else table.units:
-        if (heading := heading_of(name)) and found.setdefault(heading, name) != name:
+    mapped = {heading.link for heading in found if heading.quantity in LEVELS}
+    for name in table.units:
+        if not (heading := heading_of(name)) or name in found.values():
+            continue
+        if mapped:  # a count of unavailable seconds is never passed over, since that could hide an outage
+            if heading.quantity == "uas" and (heading.link in mapped or (len(mapped) == 1 and not heading.link)):
+                found.setdefault(heading._replace(link=heading.link or min(mapped)), name)
+        elif found.setdefault(heading, name) != name:
             raise InputError(
                 f"{table.source}: the columns {found[heading]!r} and {name!r} hold the same thing; remove one"
             )
-    if not any(heading.quantity != "tsl" for heading in found):
-        raise table.lacks("of levels, such as LINK_rsl_dbm or LINK_snr_db", '`columns["LINK_rsl_dbm"]`')
     for heading, name in found.items():
-        table.unit_of(name, heading.quantity)
+        if heading.quantity != "uas":
+            table.unit_of(name, heading.quantity)
     return found
 
 
-def as_levels(values: FloatArray, heading: Heading) -> FloatArray:
+def as_levels(values: FloatArray, quantity: str) -> FloatArray:
     """With NaN for a missing-value code, or a value that no modem gives. Minus infinity is a lost signal, and stays."""
-    is_blank = is_code(values, heading.quantity) | (impossible(values, heading.quantity) & ~np.isneginf(values))
-    return np.where(is_blank, np.nan, values)
+    if quantity == "uas":
+        return np.where(values >= 0, values, np.nan)
+    is_blank = is_code(values, quantity) | (impossible(values, quantity) & ~np.isneginf(values))
+    return np.where(is_blank, np.nan, values) if is_blank.any() else values

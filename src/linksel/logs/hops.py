@@ -1,6 +1,6 @@
 """Keeping hops and directions apart in a table that has a row for each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,9 @@ from linksel.errors import InputError
 from linksel.tables import DATE_PARTS, evenness, first_few, name_key, split_name
 
 HOP_NAMES = ("hop", "cml", "link", "path", "circuit", "site", "ne", "node", "device", "host", "radio", "measurement")
-DIRECTION_NAMES = ("direction", "dir", "sublink", "channel", "port", "interface", "polarisation", "polarization")
+DIRECTION_NAMES = ("direction", "dir", "sublink", "channel")
+PORT_NAMES = ("port", "interface", "polarisation", "polarization")
+"""These may tell directions apart, or hops, so the user must say which."""
 FEWEST_ROWS = 10
 
 
@@ -21,7 +23,7 @@ def chosen_rows(
     `labels` are the columns that hold neither times nor levels.
     """
     rows, columns = np.ones(count, bool), []
-    for wanted, argument, names in ((cml, "cml", HOP_NAMES), (sublink, "sublink", DIRECTION_NAMES)):
+    for wanted, argument, names in ((cml, "cml", HOP_NAMES), (sublink, "sublink", DIRECTION_NAMES + PORT_NAMES)):
         if wanted is not None:
             having = [column for column, label in labels.items() if str(wanted) in label.cat.categories]
             if len(named := [column for column in having if _is_named(column, names)] or having) != 1:
@@ -34,21 +36,45 @@ def chosen_rows(
     return rows, columns
 
 
-def require_one_hop(time: np.ndarray, labels: Mapping[str, pd.Series], source: object) -> None:
-    """Refuse rows that a column tells apart, by its name or because each of its values keeps a clock of its own."""
+def first_named(columns: Iterable[str], names: tuple[str, ...]) -> str | None:
+    """The column with the earliest of these names."""
+    return next((column for name in names for column in columns if _is_named(column, (name,))), None)
+
+
+def grouped(count: int, labels: Sequence[pd.Series | None]) -> tuple[np.ndarray | slice, np.ndarray]:
+    """The order that brings like rows together, and where each group begins and the last ends."""
+    codes = np.zeros(count, np.int64)
+    for label in labels:
+        if label is not None:
+            codes = codes * len(label.cat.categories) + label.array.codes
+    codes = codes.astype(np.min_scalar_type(codes.max()))  # small integers sort in linear time
+    order = slice(None) if (codes[1:] >= codes[:-1]).all() else np.argsort(codes, kind="stable")
+    codes = codes[order]
+    return order, np.flatnonzero(np.r_[True, codes[1:] != codes[:-1], True])
+
+
+def mixed_groups(
+    time: np.ndarray, labels: Mapping[str, pd.Series], bounds: np.ndarray, source: object
+) -> Iterator[tuple[int, str]]:
+    """Each group whose rows a further column tells apart, by its name or by their clocks, and the refusal."""
     for column, label in labels.items():
-        values = label[label != ""].unique()
-        is_direction = _is_named(column, DIRECTION_NAMES)
-        if len(values) > 1 and (is_direction or _is_named(column, HOP_NAMES) or _keep_own_clocks(time, label, column)):
-            raise InputError(
-                f"{source} holds more than one hop or direction: its column {column!r} has {len(values):,} values "
-                f"({first_few(values[:12])}). Choose one of them with `{'sublink' if is_direction else 'cml'}`."
-            )
+        is_direction = _is_named(column, DIRECTION_NAMES + PORT_NAMES)
+        lowest, highest = (extreme.reduceat(label.array.codes, bounds[:-1]) for extreme in (np.minimum, np.maximum))
+        for group in np.flatnonzero(lowest < highest):
+            rows = slice(*bounds[group : group + 2])
+            own = label.iloc[rows]
+            if not (is_direction or _is_named(column, HOP_NAMES) or _keep_own_clocks(time[rows], own, column)):
+                break  # it is a state, such as the modulation
+            if len(values := own[own != ""].unique()) > 1:
+                yield int(group), several(source, column, list(values), is_direction)
 
 
-def names_of_hop(labels: Mapping[str, pd.Series]) -> dict[str, str]:
-    """What the columns of hops and directions say, in rows that are of one hop."""
-    return {name: max(label.unique()) for name, label in labels.items() if _is_named(name, HOP_NAMES + DIRECTION_NAMES)}
+def several(source: object, column: str, values: Sequence[str], is_direction: bool = False) -> str:
+    return (
+        f"{source} holds more than one hop or direction: its column {column!r} has {len(values):,} values "
+        f"({first_few(values[:12])}). Choose one of them with `{'sublink' if is_direction else 'cml'}`, or "
+        + ("map it as `direction` with `columns`." if is_direction else "check them all with `hops`.")
+    )
 
 
 def _is_named(column: str, names: tuple[str, ...]) -> bool:

@@ -1,31 +1,29 @@
-"""`read_log`: from a hop's files to its levels over time."""
+"""From an operator's files to the series of levels in them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike as OsPath
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from linksel._core import FloatArray, PathLike
+from linksel._core import PathLike
 from linksel._display import Note
 from linksel.errors import EmptyTableError, InputError
-from linksel.logs.columns import Heading, as_levels, level_columns
-from linksel.logs.hops import chosen_rows, names_of_hop, require_one_hop
+from linksel.logs.clocks import Columns
+from linksel.logs.columns import LEVELS, Heading, heading_of, level_columns
+from linksel.logs.fleet_log import MAX_ROWS, FleetLog, Series
+from linksel.logs.hops import DIRECTION_NAMES, HOP_NAMES, chosen_rows, first_named, grouped, mixed_groups, several
 from linksel.logs.opensense import read_netcdf
-from linksel.logs.signal_log import LinkLevels, SignalLog
+from linksel.logs.signal_log import SignalLog
 from linksel.tables import (
-    LATE,
-    MOST_ABOVE_USUAL_DB,
-    SECOND_US,
     DateOrder,
     SeriesOptions,
     TimeTable,
     as_utc,
-    containing,
     first_few,
-    held_for,
     is_netcdf,
     refuse_clock_change,
     require_our_units,
@@ -34,17 +32,11 @@ from linksel.tables import (
 
 LogLike: TypeAlias = SignalLog | pd.DataFrame | PathLike | Sequence[PathLike]
 
-MAX_ROWS = 6_000_000
-MAX_LEVELS = 40_000_000
-FIXED_ABOVE_LOWEST_DB = 10
-
-
-class _File(NamedTuple):
-    levels: pd.DataFrame
-    """As they are written, by `Heading`, and indexed by microseconds of UTC."""
-    names: dict[str, str]
-    """What its columns of hops and directions call it."""
-    length_m: float | None
+MAX_ROWS_OF_A_FLEET = 30_000_000
+"""In one file."""
+END_TIMES = ("end time", "period end", "interval end")
+BY_FIELD = Heading("", "", "")
+"""Stands for InfluxDB's column `_value`, whose quantity is in each row's `_field`."""
 
 
 def read_log(
@@ -61,7 +53,8 @@ def read_log(
     """Read one hop's log of levels, from CSV, XLSX, Parquet or OpenSense NetCDF files in any order.
 
     A table has `time` and, for each link, `LINK_rsl_dbm` (with `LINK_tsl_dbm` if the transmit power varies) or
-    `LINK_snr_db`. A log of each interval's extremes has `LINK_rsl_min_dbm` and `LINK_rsl_max_dbm`.
+    `LINK_snr_db`. A log of each interval's extremes has `LINK_rsl_min_dbm` and `LINK_rsl_max_dbm`. A column
+    `direction` tells the directions apart, and a link is down when either is.
 
     Parameters
     ----------
@@ -74,7 +67,7 @@ def read_log(
     time_zone, utc_offset_h, date_order
         As for `read_weather`.
     cml, sublink
-        In a file with several, the hop to take, and one direction of it.
+        In a file with several, the hop to take, and the only direction to take of it.
 
     Returns
     -------
@@ -86,37 +79,47 @@ def read_log(
     >>> read_log(pd.DataFrame({"time": times, "radio_rsl_dbm": -45.0}))
     <SignalLog: 2 h of radio from 01 May 2026, with a row every 60 s.>
     """
-    codes: Any = missing
-    options = SeriesOptions(
-        columns=columns or {}, missing=codes, date_order=date_order, time_zone=time_zone, utc_offset_h=utc_offset_h
-    )
-    paths = paths.to_frame() if isinstance(paths, pd.Series) else paths
-    sources: list[Any] = [paths] if isinstance(paths, str | OsPath | pd.DataFrame) else list(paths)
-    if not sources:
-        raise InputError("no log was given")
-    notes: list[str] = []
-    files = []
-    for each in sources:
-        try:
-            files.append(_read(each, options, cml, sublink, notes))
-        except EmptyTableError as error:
-            if len(sources) == 1:
-                raise
-            notes.append(f"{error}, so it is passed over.")
-    source = ", ".join(map(_name, sources[:3]))
-    if not files:
-        raise InputError(f"{source}: every file is empty")
-    notes += options.unused()
-    _require_one_hop_in_all(files, source)
-    start, end, written = _on_one_clock(_joined([file.levels for file in files], source))
-    links = _by_link({heading: as_levels(values, heading) for heading, values in written.items()}, source, notes)
-    if any(levels.best_db is not None for levels in links.values()):
-        notes.append(
-            "Each row's extremes are those of the interval that ends at its time. The lowest counts for all of it."
-        )
-    return SignalLog(
-        start / SECOND_US, (end - start) / SECOND_US, links, files[0].length_m, tuple(dict.fromkeys(notes))
-    )
+    options = _options(columns, missing, time_zone, utc_offset_h, date_order)
+    fleet = _Reader(options, cml, sublink, is_fleet=False).read(paths)
+    if len(hops := list(dict.fromkeys(series.hop for series in fleet.series if series.hop))) > 1:
+        raise InputError(several(fleet.source, fleet.hop_column, hops))
+    log = fleet.log_of({series: series for series in fleet.series})
+    return replace(log, notes=(*fleet.notes, *log.notes))
+
+
+def read_fleet_log(
+    paths: PathLike | Iterable[PathLike] | pd.DataFrame,
+    *,
+    columns: Mapping[str, str] | None = None,
+    missing: Sequence[str | float] = (),
+    time_zone: str | None = None,
+    utc_offset_h: float | None = None,
+    date_order: DateOrder | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> FleetLog:
+    """Read an export of many hops, for `check` with `hops`.
+
+    A long table has the columns `hop` and perhaps `direction`. In a wide one, each heading begins with its hop's name.
+
+    Parameters
+    ----------
+    paths, columns, missing, time_zone, utc_offset_h, date_order
+        As for `read_log`.
+    progress
+        Is called with the number of files that are read, and their total.
+
+    Returns
+    -------
+    FleetLog
+
+    Examples
+    --------
+    >>> times = pd.date_range("2026-05-01", periods=120, freq="min", tz="UTC")
+    >>> read_fleet_log(pd.DataFrame({"time": times, "north_rsl_dbm": -45.0, "south_rsl_dbm": -52.0}))
+    <FleetLog: 2 series from the log>
+    """
+    options = _options(columns, missing, time_zone, utc_offset_h, date_order)
+    return _Reader(options, None, None, is_fleet=True).read(paths, progress)
 
 
 def as_log(log: LogLike) -> SignalLog:
@@ -124,158 +127,158 @@ def as_log(log: LogLike) -> SignalLog:
     return log if isinstance(log, SignalLog) else read_log(log)
 
 
+def _options(columns: Any, missing: Any, time_zone: Any, utc_offset_h: Any, date_order: Any) -> SeriesOptions:
+    return SeriesOptions(
+        columns=columns or {}, missing=missing, date_order=date_order, time_zone=time_zone, utc_offset_h=utc_offset_h
+    )
+
+
 def _name(given: Any) -> str:
     return "the log" if isinstance(given, pd.DataFrame) else str(given)
 
 
-def _read(given: Any, options: SeriesOptions, cml: str | None, sublink: str | None, notes: list[str]) -> _File:
-    source, length_m = _name(given), None
-    if has_directions := not isinstance(given, pd.DataFrame) and is_netcdf(given):
-        given, length_m = read_netcdf(Path(given), cml, sublink, MAX_ROWS)
-        cml = sublink = None
-    table = TimeTable.of_frame(given, source) if isinstance(given, pd.DataFrame) else TimeTable.of_file(given)
-    clock, columns = table.time_columns(options.columns.get("time")), level_columns(table, options.columns)
-    if has_directions and not options.columns:
-        first, *others = dict.fromkeys(heading.link for heading in columns)
-        columns = {heading._replace(link=""): name for heading, name in columns.items() if heading.link == first}
-        notes += [Note(f"The levels are those of the direction {first}.", "Choose another with `sublink`.")] * bool(
-            others
-        )
-    rest = [] if has_directions else [name for name in table.units if name not in (*clock, *columns.values())]
-    rows = table.read(clock, list(dict.fromkeys(columns.values())), {name: name for name in rest}, options, MAX_ROWS)
-    time = as_utc(rows.times, options, source, notes, table.stated_offset_h(clock))
-    is_unset, unset = unset_clock(time, rows.times.index)
-    notes += [f"Rows of {source} are left out: {unset}."] * bool(unset)
-    is_chosen, chosen_by = chosen_rows(len(time), rows.labels, cml, sublink, source)
-    if not (is_kept := is_chosen & ~is_unset).any():
-        raise InputError(f"{source} has no row of that hop whose time is known")
-    kept = slice(None) if is_kept.all() else is_kept  # a slice copies nothing
-    times, time = rows.times.iloc[kept], time[kept]
-    labels = {name: label.iloc[kept] for name, label in rows.labels.items() if name not in chosen_by}
-    levels = pd.DataFrame({at: rows.numbers[name][kept] for at, name in enumerate(columns.values())}, time, copy=False)
-    for at, (heading, name) in enumerate(columns.items()):  # in each file, since among many it would pass for blanks
-        require_our_units({heading.quantity: levels[at].to_numpy()}, source, name)
-    levels = levels.set_axis(pd.Index(columns, tupleize_cols=False), axis=1)
-    links = None if any(heading.link for heading in columns) else labels.pop(table.find("link") or "", None)
-    require_one_hop(time, labels, source)
-    if not (times.dt.tz or options.time_zone or options.utc_offset_h is not None) and not times.is_monotonic_increasing:
-        refuse_clock_change(times, np.ones(len(times), bool), source)
-    if labels:
-        notes.append(
-            Note(f"These columns are not read: {first_few(labels)}.", "Map any that should be with `columns`.")
-        )
-    if links is not None:
-        by_link = levels.groupby(links.to_numpy())
-        levels = _joined(
-            [own.rename(columns=lambda heading, link=link: heading._replace(link=link)) for link, own in by_link],
-            source,
-        )
-    return _File(levels, names_of_hop(labels), length_m)
+class _Reader:
+    def __init__(self, options: SeriesOptions, cml: str | None, sublink: str | None, is_fleet: bool) -> None:
+        self._options, self._cml, self._sublink, self._is_fleet = options, cml, sublink, is_fleet
+        self._log = FleetLog("")
+
+    def read(self, paths: Any, progress: Callable[[int, int], None] | None = None) -> FleetLog:
+        paths, log = paths.to_frame() if isinstance(paths, pd.Series) else paths, self._log
+        if not (sources := [paths] if isinstance(paths, str | OsPath | pd.DataFrame) else list(paths)):
+            raise InputError("no log was given")
+        log.source = ", ".join(map(_name, sources[:3]))
+        for done, each in enumerate(sources, 1):
+            try:
+                if isinstance(each, pd.DataFrame):
+                    self._add_table(TimeTable.of_frame(each, _name(each)), _name(each))
+                elif not is_netcdf(each):
+                    self._add_table(TimeTable.of_file(each), _name(each))
+                else:
+                    read_netcdf(Path(each), self._cml, self._sublink, self._is_fleet, log)
+                    log.notes += [Note("", "A NetCDF file has no use for `columns`.")] * bool(self._options.columns)
+            except EmptyTableError as error:
+                if len(sources) == 1:
+                    raise
+                log.notes.append(f"{error}, so it is passed over.")
+            if progress:
+                progress(done, len(sources))
+        if not log.series:
+            raise InputError(f"{log.source}: every file is empty")
+        log.notes = list(dict.fromkeys([*log.notes, *self._options.unused()]))
+        return log
+
+    def _add_table(self, table: TimeTable, source: str) -> None:
+        options, log = self._options, self._log
+        tags = {tag for name in table.units if (heading := heading_of(name)) for tag, _ in heading.tags}
+        wanted = {name: options.columns[name] for name in ("hop", "direction") if name in options.columns}
+        mapped = {name: table.required(theirs) for name, theirs in wanted.items() if theirs not in tags}
+        end_time = None if table.find("time") else next(filter(None, map(table.find, END_TIMES)), None)
+        clock = table.time_columns(options.columns.get("time", end_time))
+        columns = self._level_columns(table, [*clock, *mapped.values()])
+        rest = {name: name for name in table.units if name not in (*clock, *columns.values())}
+        most = MAX_ROWS_OF_A_FLEET if self._is_fleet else MAX_ROWS
+        rows = table.read(clock, list(dict.fromkeys(columns.values())), rest, options, most)
+        time = as_utc(rows.times, options, source, log.notes, table.stated_offset_h(clock))
+        is_unset, unset = unset_clock(time, rows.times.index)
+        log.notes += [f"Rows of {source} are left out: {unset}."] * bool(unset)
+        choice = (None, None) if any(heading.tags for heading in columns) else (self._cml, self._sublink)
+        is_chosen, chosen_by = chosen_rows(len(time), rows.labels, *choice, source)
+        if not (is_kept := is_chosen & ~is_unset).any():
+            raise InputError(f"{source} has no row of that hop whose time is known")
+        kept = slice(None) if is_kept.all() else is_kept  # a slice copies nothing
+        labels = {name: label.iloc[kept] for name, label in rows.labels.items() if name not in chosen_by}
+
+        field = labels.pop("_field") if BY_FIELD in columns else None
+        is_named = any(heading.link for heading in columns) or table.find("link") in mapped.values()
+        link = None if is_named else labels.pop(table.find("link") or "", None)
+        direction = labels.pop(mapped.get("direction") or first_named(labels, DIRECTION_NAMES) or "", None)
+        hop_column = mapped.get("hop") or first_named(labels, HOP_NAMES)
+        log.hop_column = hop_column or log.hop_column
+        keys = [labels.pop(hop_column or "", None), direction, link, field]
+        order, bounds = grouped(int(is_kept.sum()), keys)
+        time, times = time[kept][order], rows.times.iloc[kept].iloc[order]
+        levels = {heading: rows.numbers[name][kept][order] for heading, name in columns.items()}
+        log.make_room(len(time) * (1 + len(levels)), source)
+
+        labels = {name: label.iloc[order] for name, label in labels.items()}
+        refusals = dict(mixed_groups(time, labels, bounds, source))
+        if not (times.dt.tz or options.time_zone or options.utc_offset_h is not None):
+            goes_back = np.setdiff1d(np.flatnonzero(time[1:] < time[:-1]) + 1, bounds)
+            for group in set(np.searchsorted(bounds, goes_back) - 1) - set(refusals):
+                own = times.iloc[bounds[group] : bounds[group + 1]]
+                refuse_clock_change(own, np.ones(len(own), bool), source)
+        if labels:
+            hint = "Map any that should be with `columns`."
+            log.notes.append(Note(f"These columns are not read: {first_few(labels)}.", hint))
+        names = [[""] * (len(bounds) - 1) if key is None else key.iloc[order].iloc[bounds[:-1]].tolist() for key in keys]
+        self._add_series(time, levels, bounds, list(zip(*names, strict=True)), refusals, source)
+
+    def _level_columns(self, table: TimeTable, taken: Sequence[str]) -> dict[Heading, str]:
+        columns = level_columns(table, self._options.columns)
+        if any(heading.quantity in LEVELS for heading in columns):
+            return columns
+        if {"_field", "_value"} <= table.units.keys():
+            return {BY_FIELD: "_value"}
+        rest = [name for name in table.units if name not in taken]
+        if self._is_fleet and rest and not (columns or len(rest) < 2 or "hop" in self._options.columns):
+            if not first_named(rest, HOP_NAMES):
+                self._log.notes.append("No heading names a quantity, so each column is taken as a received level.")
+                return {Heading(name, "rsl", ""): name for name in rest}
+        raise table.lacks("of levels, such as LINK_rsl_dbm or LINK_snr_db", '`columns["LINK_rsl_dbm"]`')
+
+    def _add_series(
+        self,
+        time: np.ndarray,
+        levels: Columns,
+        bounds: np.ndarray,
+        names: Sequence[tuple[str, ...]],
+        refusals: Mapping[int, str],
+        source: str,
+    ) -> None:
+        """Each group of rows has a hop, a direction, a link and a field, and its headings may name the rest."""
+        log, added = self._log, 0
+        for field in dict.fromkeys(name[3] for name in names):
+            if field and heading_of(field) is None:
+                log.notes.append(f"The field {field!r} is not read.")
+                continue
+            for named, columns in self._by_series({heading_of(field) or at: each for at, each in levels.items()}).items():
+                # Each file is screened, since among many a short one in another unit would pass for blanks.
+                rows, is_suspect = (time, columns), bool(field or _other_unit(columns, slice(None), source))
+                for group, (first, end) in enumerate(zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)):
+                    if names[group][3] == field:
+                        hop, direction, link, _ = names[group]
+                        series = Series(named.hop or hop, " ".join(filter(None, [direction, named.direction])), named.link or link)
+                        log.add(series, rows, first, end)
+                        added += 1
+                        if why := refusals.get(group) or (is_suspect and _other_unit(columns, slice(first, end), source)):
+                            log.refusals[series] = why
+        if not added:
+            raise InputError(f"{source} has no series of levels, such as rsl or snr, for what is asked")
+
+    def _by_series(self, levels: Columns) -> dict[Series, Columns]:
+        """The columns, by what their headings say of them."""
+        found: dict[Series, Columns] = {}
+        for heading, values in levels.items():
+            tags, mapping = dict(heading.tags), self._options.columns
+            link = tags.pop("link", "") if "hop" in tags else ""
+            hop = tags.pop(mapping.get("hop") or first_named(tags, HOP_NAMES) or "", "")
+            direction = tags.pop(mapping.get("direction") or first_named(tags, DIRECTION_NAMES) or "", "")
+            if heading.tags and (self._cml not in (None, hop) or self._sublink not in (None, direction)):
+                continue
+            own = found.setdefault(Series(hop, direction, link or heading.link), {})
+            if own.setdefault(heading._replace(tags=()), values) is not values:
+                raise InputError(
+                    f"{self._log.source} has several columns for the hop {hop!r}, which differ in {first_few(tags)}. "
+                    "Map that tag as `hop` or `direction` with `columns`."
+                )
+        return found
 
 
-def _require_one_hop_in_all(files: Sequence[_File], source: object) -> None:
-    names = pd.DataFrame([file.names for file in files]).fillna("")
-    require_one_hop(np.zeros(len(files), np.int64), dict(names.items()), source)
-
-
-def _on_one_clock(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, dict[Heading, FloatArray]]:
-    """The start and end of each row, and its levels.
-
-    Links that are polled in turn are blank in each other's rows. Each level then holds by its own link's clock, and the
-    rows are cut wherever any link's level begins or ends.
-    """
-    time, columns = table.index.to_numpy(), {heading: values.to_numpy() for heading, values in table.items()}
-    polled: dict[str, np.ndarray] = {}
-    for heading, values in columns.items():
-        polled[heading.link] = polled.get(heading.link, False) | ~np.isnan(values)
-    is_extreme = any(heading.extreme == "min" and heading.quantity != "tsl" for heading in columns)
-
-    def spans(stamps: np.ndarray, longest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
-        held = held_for(-stamps[::-1])[::-1] if is_extreme else held_for(stamps)
-        held = np.where(held > LATE * longest, longest, held).astype(np.int64)
-        return (stamps - held, stamps) if is_extreme else (stamps, stamps + held)
-
-    steps = {link: _own_step(time, rows) for link, rows in polled.items()} if len(polled) > 1 else {}
-    if not any(steps.values()):
-        return *spans(time), columns
-    own = {link: spans(time[rows], steps[link] or np.inf) for link, rows in polled.items() if rows.any()}
-    edges = np.unique(np.concatenate([edge for span in own.values() for edge in span]))
-    places = {link: containing(*span, edges[:-1]) for link, span in own.items()}
-    is_covered = np.any([place >= 0 for place in places.values()], axis=0)
-    for heading, values in columns.items():
-        place = places.get(heading.link, np.full(len(is_covered), -1))[is_covered]
-        columns[heading] = np.append(values[polled[heading.link]], np.nan)[place]
-    return edges[:-1][is_covered], edges[1:][is_covered], columns
-
-
-def _own_step(time: np.ndarray, is_polled: np.ndarray) -> float | None:
-    """A link's interval, if other rows often come between two of its polls that are only that far apart."""
-    rows = np.flatnonzero(is_polled)
-    if len(rows) < 3:
-        return None
-    steps = np.diff(time[rows])
-    step = float(np.median(steps))
-    return step if np.mean((np.diff(rows) > 1) & (steps <= LATE * step)) > 0.5 else None
-
-
-def _joined(tables: Sequence[pd.DataFrame], source: object) -> pd.DataFrame:
-    """In order of time, with one row for each. Rows that share a time may fill each other's blanks, but not differ."""
-    headings = dict.fromkeys(heading for table in tables for heading in table.columns)
-    rows = sum(map(len, tables))
-    if rows > MAX_ROWS or rows * len(headings) > MAX_LEVELS:
-        raise InputError(f"{source} is over the limit of {MAX_ROWS:,} rows or {MAX_LEVELS:,} levels; split it")
-    table = pd.concat(tables) if len(tables) > 1 else tables[0]
-    if (np.diff(table.index) > 0).all():
-        return table
-    at_each_time = table.groupby(level=0)
-    lowest = at_each_time.min()
-    if (differs := ((at_each_time.max() - lowest) > 0).any(axis=1)).sum() > max(0.01 * len(lowest), 2):
-        first = pd.Timestamp(differs.idxmax(), unit="us")
-        raise InputError(f"{source} has different levels for the same times, such as {first}; give one hop's log only")
-    return lowest
-
-
-def _by_link(columns: Mapping[Heading, FloatArray], source: object, notes: list[str]) -> dict[str, LinkLevels]:
-    links, empty = {}, []
-    for link in dict.fromkeys(heading.link for heading in columns):
-        own = {heading[1:]: values for heading, values in columns.items() if heading.link == link}
-        quantity = next((name for name in ("rsl", "snr") if (name, "") in own or (name, "min") in own), None)
-        if quantity is None:
-            raise InputError(f"{source} has no received level or SNR for {link or 'its link'}, or only the highest")
-        is_extreme = (quantity, "min") in own
-        worst, best = (
-            own[quantity, "min" * is_extreme],
-            own.get((quantity, "max"), own.get((quantity, ""))) if is_extreme else None,
-        )
-        powers = (
-            [own.get(("tsl", extreme), own.get(("tsl", ""))) for extreme in ("max", "min")]
-            if quantity == "rsl"
-            else [None] * 2
-        )
-        powers = [None if power is None or np.isnan(power).all() else power for power in powers]
-        if best is not None:  # the poll worked, so a lowest level that is blank is a lost signal
-            worst = np.where(np.isnan(worst) & ~np.isnan(best), -np.inf, worst)
-        if not np.isfinite(worst).any():
-            empty.append(link or "its link")
-            continue
-        if best is not None:
-            _require_highest_level(worst, best, link or "its link", source)
-        links[link] = LinkLevels(
-            quantity == "snr", worst, powers[0], worst if is_extreme and best is None else best, powers[1]
-        )
-    if not links:
-        raise InputError(f"{source}: every level of {first_few(empty)} is missing")
-    notes += [f"Every level of {link} is missing, so nothing is known of it." for link in empty]
-    return links
-
-
-def _require_highest_level(worst_db: FloatArray, best_db: FloatArray, link: str, source: object) -> None:
-    """In clear air, which is most of the time, an interval's extremes are close. A transmit power is far above both."""
-    if (is_known := np.isfinite(worst_db) & np.isfinite(best_db)).any():
-        above_db = np.median(best_db[is_known] - worst_db[is_known])
-        is_fixed = np.ptp(best_db[is_known]) == 0 < np.ptp(worst_db[is_known])
-        if not 0 <= above_db <= (FIXED_ABOVE_LOWEST_DB if is_fixed else MOST_ABOVE_USUAL_DB):
-            raise InputError(
-                f"{source}: the highest level of {link} is usually {above_db:+.0f} dB from its lowest, so that column "
-                "holds something else, such as the transmit power. Map the right columns with `columns`."
-            )
+def _other_unit(columns: Columns, rows: slice, source: str) -> str:
+    """The refusal of these rows, if they are in another unit."""
+    try:
+        for heading, values in columns.items():
+            require_our_units({heading.quantity: values[rows]}, source, "_".join(filter(None, heading[:3])))
+    except InputError as error:
+        return str(error)
+    return ""

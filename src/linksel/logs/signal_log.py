@@ -1,7 +1,9 @@
 """A hop's logged levels, and what a blank among them means."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +12,17 @@ from linksel._core import FloatArray
 from linksel._display import listed
 from linksel.errors import InputError
 from linksel.links import Equipment, Terminal
+from linksel.logs.clocks import at_rows, overlaid
 from linksel.results import Result
-from linksel.tables import name_key, wrong_unit
+from linksel.tables import containing, name_key, wrong_unit
 from linksel.traces import Trace
 
 DEEP_FADE_DB = 20.0
 NEAR_THRESHOLD_DB, LEAST_FADE_DB = 6.0, 3.0
 SHORT_BLANK_S, LONGEST_ABSENCE_S = 3600.0, 86_400.0
 HIGHEST_RADIO_DBM = -5.0
+UNCOUNTED_S = 10.0
+"""ITU-T G.826 counts unavailable time only from ten bad seconds in a row, so a shorter dip shows no count."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,8 @@ class LinkLevels:
     """In a log of extremes, the highest level."""
     least_tsl_dbm: FloatArray | None = None
     """In a log of extremes, the lowest transmit power."""
+    unavailable_s: FloatArray | None = None
+    """The seconds of each row that the modem counted as unavailable."""
 
     def snr_db(self, link: Terminal, as_received: bool = False, best: bool = False) -> FloatArray:
         """The SNR at the link's own `tx_power_dbm`, as far as the radio can reach that; or else as it was received.
@@ -71,8 +78,23 @@ class SignalLog(Result):
     """The hop's length, if the file states it."""
     notes: tuple[str, ...] = ()
     """What was assumed in reading it."""
+    direction: str = ""
+    """The name of its direction, if it has just one."""
+    directions: tuple["SignalLog", ...] = ()
+    """If it has several, the log of each on its own clock. `levels` then has the weakest at each time."""
 
     view_name = "linksel.report.logs:LogView"
+
+    @staticmethod
+    def of_directions(logs: Sequence["SignalLog"]) -> "SignalLog":
+        if len(logs) == 1:
+            return logs[0]
+        start_s, duration_s, places = _overlaid(logs)
+        levels = {}
+        for link in dict.fromkeys(link for log in logs for link in log.levels):
+            own = [(log.levels[link], rows) for log, rows in zip(logs, places, strict=True) if link in log.levels]
+            levels[link] = _weakest_levels(own)
+        return SignalLog(start_s, duration_s, levels, directions=tuple(logs))
 
     @property
     def links(self) -> tuple[str, ...]:
@@ -105,6 +127,9 @@ class SignalLog(Result):
         levels = self.of_equipment(equipment)
         if len(levels) < len(equipment.links):
             raise InputError(self._misnamed(equipment))
+        if self.directions:
+            traces = [log.trace(own, as_received=as_received) for log, own in self.by_direction(equipment)]
+            return weakest(equipment, traces)
         snr_db, duration_s = {}, self.duration_s
         gap_s = np.append(self.start_s[1:] - self.start_s[:-1] - duration_s[:-1], 0)
         is_reported = np.sum([~np.isnan(each.level_db) for each in self.levels.values()], axis=0) > 0
@@ -122,8 +147,36 @@ class SignalLog(Result):
         start_s = np.insert(self.start_s, absent + 1, (self.start_s + duration_s)[absent])
         duration_s = np.insert(duration_s, absent + 1, gap_s[absent])
         snr_db = {name: np.insert(values, absent + 1, -np.inf) for name, values in snr_db.items()}
-        is_known = ~np.logical_and.reduce([np.isnan(values) for values in snr_db.values()])
-        return Trace(equipment, start_s, duration_s, duration_s, snr_db).take(is_known)
+        trace = Trace(equipment, start_s, duration_s, duration_s, snr_db)
+        for name, own in levels.items():
+            if own.unavailable_s is not None:
+                trace = self._with_unavailable_seconds(trace, name, own)
+        return _known(trace)
+
+    def by_direction(self, equipment: Equipment) -> list[tuple["SignalLog", Equipment]]:
+        """Each direction's log, with the equipment of the links that it has."""
+        names = dict(zip(map(name_key, equipment.links), equipment.links, strict=True)) | {"": equipment.names[0]}
+        own = [
+            (log, [names[key] for key in map(name_key, log.levels) if key in names])
+            for log in self.directions or (self,)
+        ]
+        return [(log, equipment if tuple(has) == equipment.names else equipment.only(has)) for log, has in own if has]
+
+    def _with_unavailable_seconds(self, trace: Trace, name: str, own: LinkLevels) -> Trace:
+        """Those seconds are down. The rest of the row holds the lowest modulation, if its highest level does."""
+        link, counted_s = trace.equipment.links[name], np.minimum(own.unavailable_s, self.duration_s)  # type: ignore[arg-type]
+        lowest_db = link.modes(1e-3)[0].snr_db
+        is_dip = (own.snr_db(link, True) < lowest_db) & (own.snr_db(link, True, best=True) >= lowest_db)
+        is_dip &= ~np.isnan(counted_s) & (counted_s > 0).any()  # a counter that never counts proves nothing
+        counted_s = np.nan_to_num(np.where(is_dip, np.maximum(counted_s, UNCOUNTED_S), counted_s))
+        ends_s = self.start_s + counted_s
+        first_s, last_s = self.start_s[counted_s > 0], ends_s[counted_s > 0]
+        start_s, duration_s, (old, down) = _overlaid([trace, SignalLog(first_s, last_s - first_s, {})])
+        snr_db = {each: at_rows(values, old) for each, values in trace.snr_db.items()}
+        row = containing(self.start_s, self.start_s + self.duration_s, start_s + duration_s / 2)
+        held_db = np.where(np.append(is_dip, False)[row], np.fmax(snr_db[name], lowest_db), snr_db[name])
+        snr_db[name] = np.where(down >= 0, -np.inf, held_db)
+        return Trace(trace.equipment, start_s, duration_s, duration_s, snr_db)
 
     def _is_signal_lost(self, is_blank: np.ndarray, is_deep: np.ndarray, is_polled: np.ndarray) -> np.ndarray:
         """A run of blanks beside a deep fade, if it is short, or the logger was alive, or both its ends are deep."""
@@ -143,6 +196,47 @@ class SignalLog(Result):
             f"the log's links are {has}, but the equipment's are {listed(list(map(repr, equipment.links)))}. "
             f"Give the hop's own `equipment`, rename one side, or map a column as `columns` {lacks}_rsl_dbm=NAME."
         )
+
+
+def weakest(equipment: Equipment, directions: Sequence[Trace]) -> Trace:
+    """Each link at its weakest direction. While one direction is unknown, so is the link, unless another is down."""
+    if len(directions) == 1:
+        return _known(replace(directions[0], equipment=equipment))
+    start_s, duration_s, places = _overlaid(directions)
+    snr_db = {}
+    for name, link in equipment.links.items():
+        each_db = [at_rows(own.snr_db[name], at) for own, at in zip(directions, places, strict=True) if name in own.snr_db]
+        known_db = reduce(np.fmin, each_db)
+        is_down = known_db < link.required_snr_db(equipment.min_rate_mbps)
+        snr_db[name] = np.where(is_down, known_db, reduce(np.minimum, each_db))
+        if np.isnan(snr_db[name]).all():
+            raise InputError(f"the directions of {name} are never logged at the same time. Choose one with `sublink`.")
+    return _known(Trace(equipment, start_s, duration_s, duration_s, snr_db))
+
+
+def _known(trace: Trace) -> Trace:
+    is_blank = np.logical_and.reduce([np.isnan(values) for values in trace.snr_db.values()])
+    return trace.take(~is_blank) if is_blank.any() else trace
+
+
+def _overlaid(series: Sequence[SignalLog | Trace]) -> tuple[FloatArray, FloatArray, list[np.ndarray]]:
+    """In whole milliseconds, so that rounding leaves no slivers between rows."""
+    spans = [(np.rint(1000 * each.start_s), np.rint(1000 * (each.start_s + each.duration_s))) for each in series]
+    start, end, places = overlaid(spans)
+    return start / 1000, (end - start) / 1000, places
+
+
+def _weakest_levels(directions: Sequence[tuple[LinkLevels, np.ndarray]]) -> LinkLevels:
+    """From each direction's levels, and its row at each time."""
+    if len({levels.is_snr for levels, _ in directions}) > 1:
+        raise InputError("one direction of a link has received levels and another has SNRs; give the same for both")
+    weaker = np.argmin([np.fmin(at_rows(levels.level_db, rows), np.inf) for levels, rows in directions], axis=0)
+    columns: dict[str, Any] = {}
+    for name in ("level_db", "tsl_dbm", "best_db", "least_tsl_dbm"):
+        for at, (levels, rows) in enumerate(directions):
+            if (values := getattr(levels, name)) is not None:
+                columns[name] = np.where(weaker == at, at_rows(values, rows), columns.get(name, np.nan))
+    return LinkLevels(directions[0][0].is_snr, **columns)
 
 
 def _is_deep(snr_db: FloatArray, received_db: FloatArray, link: Terminal) -> np.ndarray:

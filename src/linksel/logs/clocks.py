@@ -1,0 +1,95 @@
+"""From the times at which series were polled to the time for which each level holds. All are in microseconds."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from linksel._core import FloatArray
+from linksel.errors import InputError
+from linksel.logs.columns import Heading
+from linksel.tables import LATE, containing, held_for
+
+Columns: TypeAlias = dict[Heading, FloatArray]
+Rows: TypeAlias = tuple[np.ndarray, Columns]
+
+
+def joined(pieces: Sequence[Rows], source: object) -> Rows:
+    """In order of time, with one row for each. Rows that share a time may fill each other's blanks, but not differ."""
+    time = np.concatenate([own for own, _ in pieces])
+    columns = {
+        heading: np.concatenate([own[heading] if heading in own else np.full(len(at), np.nan) for at, own in pieces])
+        for heading in dict.fromkeys(heading for _, own in pieces for heading in own)
+    }
+    if (time[1:] > time[:-1]).all():
+        return time, columns
+    order = np.argsort(time, kind="stable")
+    time = time[order]
+    firsts = np.flatnonzero(np.append(True, time[1:] > time[:-1]))
+    differs = np.zeros(len(firsts), bool)
+    for heading, values in columns.items():
+        lowest, highest = (extreme.reduceat(values[order], firsts) for extreme in (np.fmin, np.fmax))
+        differs |= highest > lowest
+        columns[heading] = highest if heading.quantity == "uas" else lowest
+    if differs.sum() > max(0.01 * len(firsts), 2):
+        first = pd.Timestamp(time[firsts][differs][0], unit="us")
+        raise InputError(
+            f"{source} has different levels for the same times, such as {first}; give one hop's log only, or map the "
+            "columns `hop` and `direction`"
+        )
+    return time[firsts], columns
+
+
+def on_one_clock(time: np.ndarray, columns: Mapping[Heading, FloatArray]) -> tuple[np.ndarray, np.ndarray, Columns]:
+    """The start and end of each row, and its levels.
+
+    Links that are polled in turn are blank in each other's rows. Each level then holds by its own link's clock.
+    """
+    polled: dict[str, np.ndarray] = {}
+    for heading, values in columns.items():
+        polled[heading.link] = polled.get(heading.link, False) | ~np.isnan(values)
+    is_past = any(each.quantity == "uas" or (each.extreme == "min" and each.quantity != "tsl") for each in columns)
+
+    def spans(stamps: np.ndarray, longest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
+        held = held_for(-stamps[::-1])[::-1] if is_past else held_for(stamps)
+        held = np.where(held > LATE * longest, longest, held).astype(np.int64)
+        return (stamps - held, stamps) if is_past else (stamps, stamps + held)
+
+    steps = {link: _own_step(time, rows) for link, rows in polled.items()} if len(polled) > 1 else {}
+    if not any(steps.values()):
+        return *spans(time), dict(columns)
+    own = {link: spans(time[rows], steps[link] or np.inf) for link, rows in polled.items() if rows.any()}
+    start, end, rows = overlaid(list(own.values()))
+    places, nowhere = dict(zip(own, rows, strict=True)), np.full(len(start), -1)
+    cut = {at: at_rows(values[polled[at.link]], places.get(at.link, nowhere)) for at, values in columns.items()}
+    for heading in (each for each in cut if each.quantity == "uas" and each.link in own):
+        (first, last), place = own[heading.link], places[heading.link]
+        cut[heading] = cut[heading] * (end - start) / (last - first)[place]
+    return start, end, cut
+
+
+def overlaid(spans: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """Rows that are cut wherever a row of any series begins or ends, and each series' own row in them, or -1."""
+    if all(np.array_equal(start, spans[0][0]) and np.array_equal(end, spans[0][1]) for start, end in spans[1:]):
+        return *spans[0], [np.arange(len(spans[0][0]))] * len(spans)
+    edges = np.sort(np.concatenate([edge for span in spans for edge in span]), kind="stable")
+    edges = edges[np.append(True, edges[1:] > edges[:-1])]
+    places = [containing(*span, edges[:-1]) for span in spans]
+    is_covered = np.any([place >= 0 for place in places], axis=0)
+    return edges[:-1][is_covered], edges[1:][is_covered], [place[is_covered] for place in places]
+
+
+def at_rows(values: FloatArray, rows: np.ndarray) -> FloatArray:
+    """With NaN for the row -1."""
+    return np.append(values, np.nan)[rows]
+
+
+def _own_step(time: np.ndarray, is_polled: np.ndarray) -> float | None:
+    """A link's interval, if other rows often come between two of its polls that are only that far apart."""
+    rows = np.flatnonzero(is_polled)
+    if len(rows) < 3:
+        return None
+    steps = np.diff(time[rows])
+    step = float(np.median(steps))
+    return step if np.mean((np.diff(rows) > 1) & (steps <= LATE * step)) > 0.5 else None
