@@ -26,6 +26,7 @@ USES = [
     "network hops.csv --weather weather.csv",
     "check log.csv --equipment starter --distance-m 900",
     "check log.csv --equipment starter --distance-m 900 --weather weather.csv",
+    "check fleet.csv --hops fleet-hops.csv",
     "curves --distance-m 900 --links THz --weather clear --distances-m 100:200 --out out",
     "replay weather.csv --distance-m 2500 --policy highest-snr --step-s 600",
     "replay --log log.csv --equipment starter --policy highest-snr",
@@ -68,6 +69,7 @@ def inputs(tmp_path_factory):
     }
     hop = {"hop": "A", "lat_a": 52, "lon_a": 5, "lat_b": 52, "lon_b": 5.01, "equipment": "300ghz"}
     tables = {"weather": weather, "links": links, "log": {"time": times, **levels_dbm}, "hops": [hop]}
+    tables |= {"fleet": {**tables["log"], "hop": "A"}, "fleet-hops": [hop | {"equipment": "starter"}]}
     for name, table in tables.items():
         write_table(pd.DataFrame(table), folder / f"{name}.csv")
     np.save(folder / "responses.npy", (rng.normal(size=(5, 200)) + 0j) * 1e-5 + np.eye(1, 200, 40) / 100)

@@ -25,6 +25,7 @@ from .links import Hop as Hop
 from .links import link_budget as link_budget
 from .links import load_equipment as load_equipment
 from .links import simulate_links as simulate_links
+from .logs import read_fleet_log as read_fleet_log
 from .logs import read_log as read_log
 from .monitoring import check as check
 from .network import plan_network as plan_network

@@ -104,7 +104,7 @@ def test_an_empty_link_is_reported_and_the_other_checked(read):
 
 @pytest.mark.parametrize(
     ("column", "argument", "later"),
-    [("hop", "cml", "9s"), ("Link ID", "cml", "2D"), ("Direction", "sublink", "0s"), ("Strecke", "cml", "9s")],
+    [("hop", "cml", "9s"), ("Link ID", "cml", "2D"), ("Port", "sublink", "0s"), ("Strecke", "cml", "9s")],
 )
 def test_two_hops_are_never_merged(read, column, argument, later):
     other = LOG.assign(time=TIME + pd.Timedelta(later), radio_rsl_dbm=-36.0, **{column: "west"})

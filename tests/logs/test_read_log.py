@@ -108,7 +108,7 @@ def test_opensense_netcdf(tmp_path, unit, length):
     data["length"].attrs = {"units": unit} if unit else {}
     data.to_netcdf(tmp_path / "cml.nc", engine="h5netcdf")
     assert read_log(tmp_path / "cml.nc", cml="b").distance_m == pytest.approx(6868)
-    assert [levels_dbm(tmp_path / "cml.nc", cml="b", sublink=way)[0] for way in (None, "down")] == [-44, -46]
+    assert [levels_dbm(tmp_path / "cml.nc", cml="b", sublink=way)[0] for way in (None, "up")] == [-46, -44]
     with pytest.raises(InputError, match=r"2 values of cml_id \(a, b\)"):
         read_log(tmp_path / "cml.nc")
     (tmp_path / "cut.nc").write_bytes((tmp_path / "cml.nc").read_bytes()[:900])

@@ -53,10 +53,10 @@ def test_a_misaligned_dish_is_found_and_calibrated_for(cli, tmp_path):
     assert calibrated.rx_power_dbm == pytest.approx(PLANNED_DBM - 6, abs=0.1)
 
 
-def test_a_link_that_beats_its_budget_is_calibrated_too():
+def test_a_link_that_beats_its_budget_is_not_credited():
     calibrated = check(log(loss_db=-7), 1000, equipment=RADIO).calibrated
     assert link_budget(1000, equipment=calibrated).links["radio"].rx_power_dbm == pytest.approx(
-        PLANNED_DBM + 7, abs=0.1
+        PLANNED_DBM, abs=0.1
     )
 
 
@@ -64,7 +64,7 @@ def test_a_link_that_has_drifted_down_is_calibrated_on_its_latest_level():
     frame = log(days=12)
     frame.loc[8 * 1440 :, "radio_rsl_dbm"] -= 5
     result = check(frame, 1000, equipment=RADIO)
-    assert result.links["radio"].drift_db == pytest.approx(-5, abs=0.1)
+    assert result.links["radio"].faults[0].loss_db == pytest.approx(5, abs=0.3)
     assert link_budget(1000, equipment=result.calibrated).links["radio"].rx_power_dbm == pytest.approx(-40, abs=0.1)
 
 
@@ -130,7 +130,7 @@ def test_a_dish_that_was_knocked_two_days_ago_leads_the_answer():
     frame = log(days=30)
     frame.loc[28 * 1440 :, "radio_rsl_dbm"] -= 12
     assert (
-        "is now 12.1 dB below its planned level: look for a misaligned"
+        "step down of 12 dB since 17 June 2026 at 00:00 UTC. The likely cause is a misaligned"
         in check(frame, 1000, equipment=RADIO).headline()
     )
 

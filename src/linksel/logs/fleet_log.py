@@ -115,7 +115,9 @@ def _resolved(written: Series, links: Mapping[str, Collection[str]]) -> Series:
     """A series whose link begins with a hop's name, which a direction and a link may follow."""
     text = written.link
     ends = [len(text), *reversed([match.start() for match in _BREAK.finditer(text)])]
-    if (hop := next((text[:end] for end in ends if text[:end] in links), None)) is None or (written.hop and hop != text):
+    if (hop := next((text[:end] for end in ends if text[:end] in links), None)) is None or (
+        written.hop and hop != text
+    ):
         return written._replace(hop=written.hop or text)
     words = [word for word in _BREAK.split(text[len(hop) :]) if word]
     for count in range(len(words), 0, -1):
@@ -155,7 +157,9 @@ def _screened(written: Columns, direction: str, notes: list[str]) -> Columns:
     return columns
 
 
-def _by_link(columns: Mapping[Heading, FloatArray], direction: str, source: object, notes: list[str]) -> dict[str, LinkLevels]:
+def _by_link(
+    columns: Mapping[Heading, FloatArray], direction: str, source: object, notes: list[str]
+) -> dict[str, LinkLevels]:
     links = {}
     for link in dict.fromkeys(heading.link for heading in columns):
         own = {heading[1:3]: values for heading, values in columns.items() if heading.link == link}

@@ -210,7 +210,9 @@ class _Reader:
         if labels:
             hint = "Map any that should be with `columns`."
             log.notes.append(Note(f"These columns are not read: {first_few(labels)}.", hint))
-        names = [[""] * (len(bounds) - 1) if key is None else key.iloc[order].iloc[bounds[:-1]].tolist() for key in keys]
+        names = [
+            [""] * (len(bounds) - 1) if key is None else key.iloc[order].iloc[bounds[:-1]].tolist() for key in keys
+        ]
         self._add_series(time, levels, bounds, list(zip(*names, strict=True)), refusals, source)
 
     def _level_columns(self, table: TimeTable, taken: Sequence[str]) -> dict[Heading, str]:
@@ -220,10 +222,10 @@ class _Reader:
         if {"_field", "_value"} <= table.units.keys():
             return {BY_FIELD: "_value"}
         rest = [name for name in table.units if name not in taken]
-        if self._is_fleet and rest and not (columns or len(rest) < 2 or "hop" in self._options.columns):
-            if not first_named(rest, HOP_NAMES):
-                self._log.notes.append("No heading names a quantity, so each column is taken as a received level.")
-                return {Heading(name, "rsl", ""): name for name in rest}
+        is_long = "hop" in self._options.columns or first_named(rest, HOP_NAMES)
+        if self._is_fleet and len(rest) > 1 and not (columns or is_long):
+            self._log.notes.append("No heading names a quantity, so each column is taken as a received level.")
+            return {Heading(name, "rsl", ""): name for name in rest}
         raise table.lacks("of levels, such as LINK_rsl_dbm or LINK_snr_db", '`columns["LINK_rsl_dbm"]`')
 
     def _add_series(
@@ -241,16 +243,22 @@ class _Reader:
             if field and heading_of(field) is None:
                 log.notes.append(f"The field {field!r} is not read.")
                 continue
-            for named, columns in self._by_series({heading_of(field) or at: each for at, each in levels.items()}).items():
+            for named, columns in self._by_series(
+                {heading_of(field) or at: each for at, each in levels.items()}
+            ).items():
                 # Each file is screened, since among many a short one in another unit would pass for blanks.
                 rows, is_suspect = (time, columns), bool(field or _other_unit(columns, slice(None), source))
                 for group, (first, end) in enumerate(zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)):
                     if names[group][3] == field:
                         hop, direction, link, _ = names[group]
-                        series = Series(named.hop or hop, " ".join(filter(None, [direction, named.direction])), named.link or link)
+                        series = Series(
+                            named.hop or hop, " ".join(filter(None, [direction, named.direction])), named.link or link
+                        )
                         log.add(series, rows, first, end)
                         added += 1
-                        if why := refusals.get(group) or (is_suspect and _other_unit(columns, slice(first, end), source)):
+                        if why := refusals.get(group) or (
+                            is_suspect and _other_unit(columns, slice(first, end), source)
+                        ):
                             log.refusals[series] = why
         if not added:
             raise InputError(f"{source} has no series of levels, such as rsl or snr, for what is asked")

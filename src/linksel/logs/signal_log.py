@@ -205,7 +205,9 @@ def weakest(equipment: Equipment, directions: Sequence[Trace]) -> Trace:
     start_s, duration_s, places = _overlaid(directions)
     snr_db = {}
     for name, link in equipment.links.items():
-        each_db = [at_rows(own.snr_db[name], at) for own, at in zip(directions, places, strict=True) if name in own.snr_db]
+        each_db = [
+            at_rows(own.snr_db[name], at) for own, at in zip(directions, places, strict=True) if name in own.snr_db
+        ]
         known_db = reduce(np.fmin, each_db)
         is_down = known_db < link.required_snr_db(equipment.min_rate_mbps)
         snr_db[name] = np.where(is_down, known_db, reduce(np.minimum, each_db))

@@ -1,6 +1,6 @@
-"""Whether a working hop does what was planned."""
+"""Whether working hops do what was planned."""
 
 from linksel.monitoring.checker import check
-from linksel.monitoring.results import Check, LinkCheck
+from linksel.monitoring.results import TOLERANCE_DB, Check, Fault, FleetCheck, HopCheck, LinkCheck
 
-__all__ = ["Check", "LinkCheck", "check"]
+__all__ = ["Check", "Fault", "FleetCheck", "HopCheck", "LinkCheck", "check"]

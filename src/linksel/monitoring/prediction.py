@@ -71,6 +71,12 @@ class ModelledLog:
         row = self.row_of(time_s)
         return float(np.median(self._rows.snr_db[name][row[row >= 0]])) if (row >= 0).any() else None
 
+    def weather_db(self, name: str, time_s: FloatArray) -> float:
+        """The median of what rain, snow and fog may have cost at these times; nothing where there is no record."""
+        losses_db = self._worst.losses_db[name]
+        loss_db = sum((losses_db.get(term, 0) for terms in CAUSES.values() for term in terms), 0 * self._worst.span_s)
+        return float(np.median(np.append(loss_db, 0)[self.row_of(time_s)]))
+
     def during(self, log: Trace) -> Trace:
         """The modelled samples, each weighted by the time of its row that the log covers."""
         edges_s = np.column_stack([log.start_s, log.start_s + log.duration_s]).ravel()

@@ -2,21 +2,70 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import pandas as pd
 
+from linksel._core import FloatArray
 from linksel.links import Equipment, Hop
 from linksel.planning import ModeAvailability
 from linksel.results import Result
 from linksel.traces import Trace
 
+TOLERANCE_DB = 3.0
+"""Data sheets, meters and alignment put a sound hop this far from its budget."""
+FaultKind: TypeAlias = Literal["step", "drift", "transmitter", "frozen", "imbalance", "silent"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Something that lasts for hours or more in one direction of a link, and is not weather."""
+
+    kind: FaultKind
+    start: pd.Timestamp
+    end: pd.Timestamp
+    """The end of the log, if it lasts."""
+    loss_db: float | None
+    """Its size. For a frozen reading it is how far that is below clear air, and a silent series has none."""
+    direction: str
+    """Empty if the log names none."""
+    lasts: bool
+    """Whether it is there at the end of the log."""
+    recurs: bool = False
+    """Whether it is one of several that may be expected again."""
+
+    @property
+    def is_present(self) -> bool:
+        return self.lasts or self.recurs
+
+    @property
+    def weight_db(self) -> float:
+        """A silent hop may be dead. A frozen reading is no loss, whatever its level."""
+        return {"silent": 40.0, "frozen": TOLERANCE_DB}.get(self.kind, self.loss_db or 0.0)
+
+    @property
+    def rank(self) -> tuple[Any, ...]:
+        """Lower for a worse fault."""
+        return not self.is_present, -round(self.weight_db), -self.start.value
+
+
+class Level(NamedTuple):
+    """One direction of a link over time, as it was received."""
+
+    link: str
+    direction: str
+    start_s: FloatArray
+    level_dbm: FloatArray
+
 
 @dataclass(frozen=True, eq=False)
 class LinkCheck:
-    """One link's log beside its budget."""
+    """One link's log beside its budget. The levels are those of its weakest direction."""
 
     availability_pct: float
-    """The share of the logged time with the required rate. A lost signal is down; a lost poll is left out."""
+    """The share of the logged time with the required rate in every direction. A lost poll is left out."""
     availability_at_most_pct: float | None
     """In a log of extremes, the same by each interval's highest level."""
     predicted_availability_pct: float | None
@@ -26,13 +75,15 @@ class LinkCheck:
     planned_level_dbm: float
     """The budget's received level in clear air."""
     clear_air_level_dbm: float
-    """The measured one, brought to the planned transmit power."""
+    """The measured one outside any step, brought to the planned transmit power."""
     clear_air_gap_db: float
     """The planned level less the measured."""
     latest_gap_db: float
-    """The same in the last 24 hours of clear air."""
+    """The same now: in a step that lasts or recurs, or else in the last 24 hours of clear air."""
+    tx_power_dbm: float
+    """The planned transmit power, or the most that is sent now if the modulations call for more."""
     power_gap_db: float
-    """The planned transmit power less the highest that was logged, if that is lower."""
+    """By how much they call for more."""
     drift_db: float | None
     """The change in the clear-air level from the log's first days to its last; None under three days."""
     hours: float
@@ -40,11 +91,24 @@ class LinkCheck:
     lost_signal_min: float
     """The blanks that lie beside a deep fade."""
     lost_poll_min: float
-    """The other blanks and the gaps."""
+    """The other blanks, the gaps and the frozen readings."""
+    directions: tuple[str, ...]
+    """Those that the log has levels for."""
+    faults: tuple[Fault, ...]
+    """In order of time."""
     modes: tuple[ModeAvailability, ...] = field(repr=False)
     """The measured fade margin and availability of each modulation."""
-    fades: pd.DataFrame = field(repr=False)
-    """For each `depth_db` below clear air: `measured_pct` and `predicted_pct` of the time, and the fades' lengths."""
+    fade_rows: tuple[dict[str, Any], ...] = field(repr=False)
+
+    @cached_property
+    def fades(self) -> pd.DataFrame:
+        """For each `depth_db` below clear air: `measured_pct` and `predicted_pct` of the time, and their lengths."""
+        return pd.DataFrame(self.fade_rows)
+
+    @property
+    def shortfall_db(self) -> float:
+        """How far below its planned level it is now, with any power that it does not send."""
+        return self.latest_gap_db + self.power_gap_db
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -66,10 +130,74 @@ class Check(Result):
     outages: pd.DataFrame
     """Each link's outages: `start`, `duration_min`, `depth_db` and, with weather, the likely `cause`."""
     calibrated: Equipment
-    """The equipment with each link's losses set to give its measured clear-air level."""
+    """The equipment with each link's losses and power set to give its present level, if that is below the plan."""
     notes: tuple[str, ...]
     """What was assumed."""
     trace: Trace
-    """The SNRs as they were received."""
+    """The SNRs as they were received, in the weakest direction."""
+    levels: tuple[Level, ...]
+    """Each direction's own."""
 
     view_name = "linksel.report.monitoring:CheckView"
+
+
+@dataclass(frozen=True, eq=False)
+class HopCheck:
+    """One hop of a fleet, with the figures that it has when it is checked alone."""
+
+    hop: str
+    links: Mapping[str, LinkCheck]
+    availability_pct: float | None
+    target_pct: float
+    notes: tuple[str, ...]
+
+    @property
+    def faults(self) -> list[tuple[str, Fault]]:
+        """With their links' names. Those that are present come first, and then the largest."""
+        faults = [(name, fault) for name, link in self.links.items() for fault in link.faults]
+        return sorted(faults, key=lambda each: each[1].rank)
+
+    @property
+    def shortfall_db(self) -> float:
+        return max(link.shortfall_db for link in self.links.values())
+
+    @property
+    def least_availability_pct(self) -> float:
+        return min(link.availability_pct for link in self.links.values())
+
+    @cached_property
+    def state(self) -> Literal["visit", "watch", "sound"]:
+        """Visit a hop with a fault now or a low level. Watch one with a past fault, or too much time down."""
+        if self.shortfall_db > TOLERANCE_DB or any(fault.is_present for _, fault in self.faults):
+            return "visit"
+        return "watch" if self.faults or (self.availability_pct or 0) < self.target_pct else "sound"
+
+    @property
+    def rank(self) -> tuple[Any, ...]:
+        """Lower for a worse hop."""
+        faults_db = [fault.weight_db for _, fault in self.faults if fault.is_present]
+        now_db = max([self.shortfall_db, *faults_db]) if self.state == "visit" else 0
+        order = ("visit", "watch", "sound").index(self.state)
+        return order, -now_db, self.least_availability_pct, -self.shortfall_db, self.hop
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FleetCheck(Result):
+    """The result of `check` with a table of hops."""
+
+    hops: tuple[HopCheck, ...]
+    """The hops that were checked, worst first."""
+    unchecked: Mapping[str, str]
+    """The hops in both the log and the table that could not be checked, and why."""
+    only_in_log: tuple[str, ...]
+    only_in_table: tuple[str, ...]
+    places: pd.DataFrame
+    """The ends and the length of each hop in the table, by its name."""
+    worst: Mapping[str, Check]
+    """The whole check of each of the worst few hops."""
+    notes: tuple[str, ...]
+    """What was assumed of the whole log."""
+    files: tuple[Path, ...]
+    """The table and its equipment files."""
+
+    view_name = "linksel.report.fleet:FleetView"

@@ -20,7 +20,8 @@ from linksel._display import (
     time_in_words,
 )
 from linksel._display.figures import colours, legend_above, log_scale, lowest_over_time
-from linksel.monitoring import Check, LinkCheck
+from linksel.monitoring import TOLERANCE_DB, Check, LinkCheck
+from linksel.report.faults import draw_levels, fault_in_words, fault_table, likely_cause, link_summary
 from linksel.report.traces import draw_margins
 from linksel.results import View
 
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-TOLERANCE_DB = 3.0
-"""Data sheets, meters and alignment put a sound hop this far from its budget."""
 SUSPECT_DB = 25.0
 MAX_OUTAGES_LISTED = 10_000
 CALIBRATED = "calibrated.toml"
@@ -47,7 +46,9 @@ FADE_HEADINGS: dict[Any, str] = {
 
 class CheckView(View[Check]):
     def headline(self) -> str:
-        return " ".join(_level_in_words(name, link) for name, link in self.result.links.items())
+        links = self.result.links.items()
+        faults = [_faults_in_words(name, link) for name, link in links if link.faults]
+        return " ".join([*faults, *(_level_in_words(name, link) for name, link in links)])
 
     def answer(self) -> list[str]:
         """The conclusion as paragraphs; the first is the headline."""
@@ -72,6 +73,7 @@ class CheckView(View[Check]):
                 "Planned level (dBm)": round(link.planned_level_dbm, 1),
                 "Clear-air level (dBm)": round(link.clear_air_level_dbm, 1),
                 "Shortfall (dB)": round(link.clear_air_gap_db, 1),
+                "Shortfall now (dB)": round(link.shortfall_db, 1),
                 "Drift (dB)": np.nan if link.drift_db is None else round(link.drift_db, 1),
                 Heading("Availability (%)", "availability"): link.availability_pct,
                 Heading("Predicted (%)", "availability"): np.nan
@@ -92,8 +94,9 @@ class CheckView(View[Check]):
     def summary(self) -> dict[str, Any]:
         """As in `results.json`, which lists the 10,000 longest outages at most."""
         result = self.result
-        shown = {name: value for name, value in vars(result).items() if name not in ("hop", "trace")}
+        shown = {name: value for name, value in vars(result).items() if name not in ("hop", "trace", "levels")}
         return shown | {
+            "links": {name: link_summary(link) for name, link in result.links.items()},
             "distance_m": result.hop.distance_m,
             "rate_mbps": result.hop.equipment.min_rate_mbps,
             "outages": result.outages.nlargest(MAX_OUTAGES_LISTED, "duration_min").sort_index(),
@@ -144,6 +147,11 @@ class CheckView(View[Check]):
             ),
             Table.of("modulations", "The time for which each link could carry each modulation.", modes),
         ]
+        if any(link.faults for link in result.links.values()):
+            levels[:0] = [
+                fault_table((({"Link": name}, link) for name, link in result.links.items()), "The faults."),
+                Chart("levels", "The received levels.", partial(draw_levels, result), (7, 2.4 * len(result.links))),
+            ]
         fades = (
             pd.concat({name: link.fades for name, link in result.links.items()}, names=["Link"])
             .reset_index(0)
@@ -164,7 +172,7 @@ class CheckView(View[Check]):
             f"The log has {result.hours:,.0f} hours, from {result.start:%d %B %Y} to {result.end:%d %B %Y}. "
             "A blank beside a deep fade is a lost signal, and counts as time down. "
             "Any other is a lost poll, and is left out.",
-            f"The file {CALIBRATED} is the equipment with each link's losses set to give its measured clear-air level.",
+            f"The file {CALIBRATED} is the equipment with each link's present level, where that is below the plan.",
             Note.joined(result.notes),
         ]
         origin = (
@@ -183,9 +191,19 @@ class CheckView(View[Check]):
         )
 
 
+def _faults_in_words(name: str, link: LinkCheck) -> str:
+    worst = min(link.faults, key=lambda fault: fault.rank)
+    text = f"{name} {'has' if worst.is_present else 'had'} {fault_in_words(worst)}. "
+    text += f"The likely cause is {likely_cause(worst, link)}."
+    return text + f" Its log has {len(link.faults)} faults in all." * (len(link.faults) > 1)
+
+
 def _level_in_words(name: str, link: LinkCheck) -> str:
     has_fallen = link.latest_gap_db > max(link.clear_air_gap_db, 0) + TOLERANCE_DB / 2
     gap_db = link.latest_gap_db if has_fallen else link.clear_air_gap_db
+    if link.faults:  # their own sentence says what to look for
+        side = "below" if link.shortfall_db > 0 else "above"
+        return f"In clear air, {name} was last {abs(link.shortfall_db):.1f} dB {side} its planned level."
     text = f"In clear air, {name} is {'now ' if has_fallen else ''}{abs(gap_db):.1f} dB "
     text += f"{'below' if gap_db > 0 else 'above'} its planned level"
     if abs(gap_db) < 0.05:

@@ -1,10 +1,12 @@
 """How a network's plan is shown."""
 
 import json
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from linksel._display import Chart, Document, Note, Section, Table, caveats
 from linksel._display.figures import BLUE, ORANGE, RED, legend_above
@@ -111,28 +113,10 @@ class NetworkView(View[NetworkPlan]):
         return Table.of("clearance", f"{RULE} The lowest masts would clear the path if both ends had one.", columns)
 
     def draw(self, axes: "Axes") -> None:
-        from matplotlib.collections import LineCollection
-
-        result = self.result
-        handles = []
-        ends = result.hops[list(ENDS)].to_numpy(copy=True).reshape(-1, 2, 2)
-        if np.ptp(ends[..., 0] % 360) < np.ptp(ends[..., 0]) - 1:  # a network around 180°
-            ends[..., 0] %= 360
-        ends[..., 0] = np.unwrap(ends[..., 0], period=360)
-        for name, middle in (
-            zip(result.hops["hop"], ends.mean(axis=1), strict=True) if len(ends) <= NAMED_ON_THE_MAP else ()
-        ):
-            axes.annotate(name[:24], middle, (4, 4), textcoords="offset points", fontsize=7, parse_math=False)
-        for (verdict, colour), marker in zip(COLOURS.items(), "o^X", strict=True):
-            lines = ends[result.hops["verdict"] == verdict]
-            is_image = len(result.hops) > DRAWN_AS_LINES
-            axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=1.2, rasterized=is_image))
-            handles += axes.plot(*lines.mean(axis=1).T, marker, color=colour, markersize=4, rasterized=is_image)
-        axes.set_aspect(1 / max(np.cos(np.radians(result.hops["lat_a"].mean())), 0.1), adjustable="datalim")
-        axes.ticklabel_format(useOffset=False)
-        axes.xaxis.set_major_formatter(lambda east, _: f"{east - 360 * (east > 180) + 360 * (east < -180):z.8g}")
-        axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
-        legend_above(axes, handles, [verdict.capitalize() for verdict in VERDICTS])
+        hops = self.result.hops
+        named = hops["hop"] if len(hops) <= NAMED_ON_THE_MAP else ()
+        styles = dict(zip(COLOURS, zip(COLOURS.values(), "o^X", strict=True), strict=True))
+        draw_hops(axes, hops, hops["verdict"], styles, set(named))
 
     def summary(self) -> dict[str, Any]:
         """As in `results.json`."""
@@ -184,3 +168,28 @@ class NetworkView(View[NetworkPlan]):
                 "plan.kml": kml_bytes(geojson, "hop", "verdict", COLOURS),
             },
         )
+
+
+def draw_hops(
+    axes: "Axes", hops: pd.DataFrame, states: pd.Series, styles: Mapping[str, tuple[str, str]], named: Container[str]
+) -> None:
+    """A map of the hops, each in its state's colour and marker."""
+    from matplotlib.collections import LineCollection
+
+    handles, is_image = [], len(hops) > DRAWN_AS_LINES
+    ends = hops[list(ENDS)].to_numpy(copy=True).reshape(-1, 2, 2)
+    if np.ptp(ends[..., 0] % 360) < np.ptp(ends[..., 0]) - 1:  # a network around 180°
+        ends[..., 0] %= 360
+    ends[..., 0] = np.unwrap(ends[..., 0], period=360)
+    for name, middle in zip(hops["hop"], ends.mean(axis=1), strict=True):
+        if name in named:
+            axes.annotate(name[:24], middle, (4, 4), textcoords="offset points", fontsize=7, parse_math=False)
+    for state, (colour, marker) in styles.items():
+        lines = ends[states == state]
+        axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=1.2, rasterized=is_image))
+        handles += axes.plot(*lines.mean(axis=1).T, marker, color=colour, markersize=4, rasterized=is_image)
+    axes.set_aspect(1 / max(np.cos(np.radians(hops["lat_a"].mean())), 0.1), adjustable="datalim")
+    axes.ticklabel_format(useOffset=False)
+    axes.xaxis.set_major_formatter(lambda east, _: f"{east - 360 * (east > 180) + 360 * (east < -180):z.8g}")
+    axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
+    legend_above(axes, handles, [state.capitalize() for state in styles])

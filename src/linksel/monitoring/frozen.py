@@ -1,0 +1,27 @@
+"""Readings that have stopped changing."""
+
+import numpy as np
+
+from linksel._core import HOUR_S, FloatArray
+from linksel.monitoring.steps import quantile
+
+LEAST_HELD_S, LEAST_LIVELY_S = 4 * HOUR_S, 6 * HOUR_S
+TIMES_USUAL = 30
+
+
+def frozen_runs(duration_s: FloatArray, level_db: FloatArray) -> list[tuple[int, int]]:
+    """The rows that hold one value for far longer than this series otherwise ever does.
+
+    A healthy radio that rounds to whole decibels holds a level for days, but it holds others for hours too.
+    """
+    bounds = np.flatnonzero(np.concatenate([[True], level_db[1:] != level_db[:-1], [True]]))
+    held_s, held_db = np.add.reduceat(duration_s, bounds[:-1]), level_db[bounds[:-1]]
+    is_long = (held_s >= LEAST_HELD_S) & np.isfinite(held_db)
+    is_short = ~is_long & np.isfinite(held_db)
+    if not is_long.any() or held_s[is_short].sum() < LEAST_LIVELY_S:
+        return []
+    short_s = np.sort(held_s[is_short])
+    usual_s = short_s[np.searchsorted(np.cumsum(short_s), 0.9 * short_s.sum())]
+    # If the series changes only at lower levels, it is a steady link that has been in rain.
+    is_frozen = is_long & (held_s >= TIMES_USUAL * usual_s) & (held_db <= quantile(held_db[is_short], 0.9))
+    return [(int(bounds[at]), int(bounds[at + 1])) for at in np.flatnonzero(is_frozen)]

@@ -1,0 +1,203 @@
+"""One hop's log beside its budget, whether it is checked alone or in a fleet."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linksel._core import FloatArray, weighted_sum
+from linksel.links import Hop, clear_air_snr_db
+from linksel.logs import SignalLog, weakest
+from linksel.monitoring.calibration import calibration
+from linksel.monitoring.direction import Direction
+from linksel.monitoring.prediction import ModelledLog
+from linksel.monitoring.results import Check, Level, LinkCheck
+from linksel.monitoring.steps import STEP_DB, quantile
+from linksel.planning import ModeAvailability
+from linksel.traces import Spells, Trace
+
+DEPTHS_DB = (3, 5, 10, 15, 20, 25, 30, 40)
+LEAST_FADE_DB = 1.0
+
+
+class CheckedHop:
+    """A fleet keeps only each hop's `links` and `availability_pct`, so the rest is worked out by `result`."""
+
+    def __init__(
+        self,
+        planned: Hop,
+        log: SignalLog,
+        record: pd.DataFrame | None,
+        rate_mbps: float | None,
+        assume: Mapping[str, float] | None,
+        end_s: float = -np.inf,
+        clear_db: Mapping[str, Any] | None = None,
+    ) -> None:
+        """A fleet gives the end of its whole log, and each link's planned SNR, which it finds for all hops at once."""
+        self._planned, logged = planned, log.of_equipment(planned.equipment)
+        hop = self._hop = planned.with_equipment(planned.equipment.only(logged).at_rate(rate_mbps))
+        logs = log.by_direction(hop.equipment)
+        self._traces = [own.trace(equipment, as_received=True) for own, equipment in logs]
+        prediction = None if record is None else ModelledLog(record, hop, weakest(hop.equipment, self._traces), assume)
+        self.notes = [*log.notes, *(prediction.notes if prediction else [])]
+        self.notes += [f"The log has no levels of {name}." for name in planned.links if name not in hop.links]
+        self._names = [own.direction for own, _ in logs]
+
+        directions: dict[str, dict[int, Direction]] = {name: {} for name in hop.links}
+        predictions = {name: prediction if prediction and name in prediction.links else None for name in hop.links}
+        traces = list(self._traces)
+        for at, (own, equipment) in enumerate(logs):
+            for name, levels in own.of_equipment(equipment).items():
+                directions[name][at] = Direction(name, own, levels, self._traces[at], predictions[name])
+                traces[at] = directions[name][at].without_frozen(traces[at])
+        self._received = weakest(hop.equipment, traces)
+
+        self._links, clear_db = {}, clear_db or clear_air_snr_db(hop.equipment, hop.distance_m)
+        span_s = (float(log.start_s[0]), float(log.start_s[-1] + log.duration_s[-1]))
+        for name, each in directions.items():
+            if prediction and not predictions[name]:
+                lacks = ", ".join(prediction.weather.missing[name])
+                self.notes.append(f"There is no prediction for {name}: the record lacks {lacks}.")
+            pairs = [(direction, traces[at]) for at, direction in each.items()]
+            self._links[name] = _CheckedLink(name, pairs, self._received, float(clear_db[name]), predictions[name])
+        self.links = {name: link.figures(span_s, end_s) for name, link in self._links.items()}
+        self.availability_pct = _joint_availability_pct(self._received)
+
+    def result(self) -> Check:
+        equipment, received, notes, changes = self._planned.equipment, self._received, list(self.notes), {}
+        for name, link in self.links.items():
+            changes |= calibration(equipment, name, link, notes)
+        outages = pd.concat([link.outages() for link in self._links.values()], ignore_index=True)
+        return Check(
+            hop=self._hop,
+            start=received.times[0],
+            end=pd.Timestamp(received.start_s[-1] + received.duration_s[-1], unit="s", tz="UTC"),
+            hours=float(received.duration_s.sum()) / 3600,
+            availability_pct=self.availability_pct,
+            links=self.links,
+            outages=outages.sort_values("start", ignore_index=True),
+            calibrated=equipment.changed(changes),
+            notes=tuple(notes),
+            trace=received,
+            levels=tuple(
+                Level(name, direction, trace.start_s, snr_db + equipment.links[name].noise_dbm)
+                for direction, trace in zip(self._names, self._traces, strict=True)
+                for name, snr_db in trace.snr_db.items()
+            ),
+        )
+
+
+def _up_pct(trace: Trace, names: tuple[str, ...], rate_mbps: float) -> float:
+    return 100 - 100 * trace.share(trace.outages().chance(names, rate_mbps))
+
+
+def _joint_availability_pct(trace: Trace) -> float | None:
+    """Over the time in which some link is known to be up, or every link's level is known."""
+    names, rate_mbps = trace.equipment.names, trace.equipment.min_rate_mbps
+    is_whole = ~np.isnan(list(trace.snr_db.values())).any(axis=0)
+    known = trace.take(is_whole | (trace.outages().chance(names, rate_mbps) == 0))
+    return _up_pct(known, names, rate_mbps) if len(known) else None
+
+
+class _CheckedLink:
+    """One link over the rows that have its level. Fades count from its SNR at full power, and outages as received."""
+
+    def __init__(
+        self,
+        name: str,
+        directions: Sequence[tuple[Direction, Trace]],
+        received: Trace,
+        clear_db: float,
+        prediction: ModelledLog | None,
+    ) -> None:
+        self._name, self._traces, self._prediction = name, directions, prediction
+        self._link, self._rate_mbps = received.equipment.links[name], received.equipment.min_rate_mbps
+        is_blank = np.isnan(received.snr_db[name])
+        self._received = received = received.take(~is_blank) if is_blank.any() else received
+        self._directions = [direction for direction, _ in directions]
+        self._weakest = weaker = min(self._directions, key=lambda direction: direction.usual_db)
+        middle_s = received.start_s + received.duration_s / 2
+        self._fade_db = reduce(np.maximum, (direction.fade_db(middle_s) for direction in self._directions))
+        in_weather_db = prediction.clear_snr_db(name, weaker.start_s[weaker.is_clear]) if prediction else None
+        self._planned_db = in_weather_db or clear_db
+
+    def figures(self, span_s: tuple[float, float], end_s: float) -> LinkCheck:
+        names, received, noise_dbm = (self._name,), self._received, self._link.noise_dbm
+        directions, usual_db, total_s = self._directions, self._weakest.usual_db, float(received.duration_s.sum())
+        modes = [
+            ModeAvailability(label, rate_mbps, usual_db - snr_db, _up_pct(received, names, rate_mbps))
+            for label, rate_mbps, snr_db in self._link.modes(self._rate_mbps)
+        ]
+        at_most_pct = None
+        if any(direction.has_extremes for direction in directions):
+            best = weakest(received.equipment.only(names), [each.at_best(trace) for each, trace in self._traces])
+            at_most_pct = _up_pct(best, names, self._rate_mbps)
+        modelled = self._prediction.during(received) if self._prediction else None
+        is_compared = (
+            self._prediction.row_of(received.start_s) >= 0 if self._prediction else np.ones(len(received), bool)
+        )
+        if modelled and not (is_compared.any() and modelled.duration_s.any()):
+            modelled, is_compared = None, np.ones(len(received), bool)
+        faults = [fault for each in directions for fault in (*each.faults, *each.silence(max(end_s, span_s[1])))]
+        best_db = max(each.usual_db for each in directions)
+        faults += [each.weaker_by(best_db - each.usual_db) for each in directions if best_db - each.usual_db >= STEP_DB]
+        compared_s = received.duration_s * is_compared
+        return LinkCheck(
+            availability_pct=_up_pct(received, names, self._rate_mbps),
+            availability_at_most_pct=at_most_pct,
+            predicted_availability_pct=_up_pct(modelled, names, self._rate_mbps) if modelled else None,
+            compared_availability_pct=_up_pct(received.take(is_compared), names, self._rate_mbps) if modelled else None,
+            planned_level_dbm=self._planned_db + noise_dbm,
+            clear_air_level_dbm=usual_db + noise_dbm,
+            clear_air_gap_db=self._planned_db - usual_db,
+            latest_gap_db=self._planned_db - min(each.latest_db for each in directions),
+            tx_power_dbm=min(each.power_dbm for each in directions),
+            power_gap_db=max(each.power_gap_db for each in directions),
+            drift_db=min((each.drift_db for each in directions if each.drift_db is not None), default=None),
+            hours=total_s / 3600,
+            lost_signal_min=weighted_sum(received.duration_s, np.isneginf(received.snr_db[self._name])) / 60,
+            lost_poll_min=max(span_s[1] - span_s[0] - total_s, 0) / 60,
+            directions=tuple(each.name for each in directions),
+            faults=tuple(sorted(faults, key=lambda fault: fault.start)),
+            modes=tuple(modes),
+            fade_rows=tuple(self._fades(depth_db, compared_s, modelled) for depth_db in DEPTHS_DB),
+        )
+
+    def outages(self) -> pd.DataFrame:
+        start_s, end_s, down_s = self._spells(self._received.outages().chance((self._name,), self._rate_mbps))
+        bounds = np.searchsorted(self._received.start_s, np.column_stack([start_s, end_s - 1e-3]).ravel())
+        depth_db = np.maximum.reduceat(np.append(self._fade_db, 0), bounds)[::2]
+        margin_db = max(self._weakest.usual_db - self._link.required_snr_db(self._rate_mbps), LEAST_FADE_DB)
+        cause = (
+            self._prediction.causes(self._name, start_s, end_s, np.minimum(depth_db, margin_db))
+            if self._prediction
+            else None
+        )
+        if cause is not None:  # a link that is short of the rate even in clear air has no other cause
+            cause[depth_db < LEAST_FADE_DB] = "unexplained"
+        start = pd.to_datetime(np.round(start_s), unit="s", utc=True)
+        return pd.DataFrame(
+            {"link": self._name, "start": start, "duration_min": down_s / 60, "depth_db": depth_db, "cause": cause}
+        )
+
+    def _fades(self, depth_db: float, compared_s: FloatArray, modelled: Trace | None) -> dict[str, Any]:
+        row = {"depth_db": depth_db, "measured_pct": 0.0}
+        if modelled:
+            chance = modelled.outages().below(self._name, self._planned_db - depth_db)
+            row["predicted_pct"] = 100 * modelled.share(chance)
+        lengths_s = self._spells(is_deeper)[2] if (is_deeper := self._fade_db > depth_db).any() else np.empty(0)
+        if not len(lengths_s):
+            return row | {"fades": 0, "median_min": np.nan, "longest_min": 0.0}
+        row["measured_pct"] = 100 * float(compared_s[is_deeper].sum() / compared_s.sum())
+        return row | {
+            "fades": len(lengths_s),
+            "median_min": quantile(lengths_s) / 60,
+            "longest_min": lengths_s.max() / 60,
+        }
+
+    def _spells(self, is_in: np.ndarray) -> tuple[FloatArray, FloatArray, FloatArray]:
+        spells = Spells()
+        spells.add(self._received, is_in)
+        return spells.outages()

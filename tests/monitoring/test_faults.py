@@ -1,0 +1,133 @@
+"""Faults that are planted in a healthy log of the `starter` radio over 1 km, whose planned level is -35 dBm."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from linksel import check, link_budget, load_equipment, read_log
+
+RADIO = load_equipment("starter").only(["radio"])
+START = pd.Timestamp("2026-03-02", tz="UTC")
+HOURS = np.arange(12 * 288) / 12
+
+
+def log(loss_db=0.0, seed=0, **columns):
+    level_dbm = (-35 - loss_db + np.random.default_rng(seed).normal(0, 0.3, len(HOURS))).round(1)
+    return pd.DataFrame({"time": START + pd.to_timedelta(np.round(HOURS * 60), "min"), "radio_rsl_dbm": level_dbm, **columns})
+
+
+def during(first_h, end_h=np.inf):
+    return (first_h <= HOURS) & (end_h > HOURS)
+
+
+def checked(frame):
+    """The link, each fault's kind, first hour and size, and the calibrated equipment's level."""
+    result = check(frame, 1000, equipment=RADIO)
+    own = result.links["radio"]
+    faults = [(each.kind, (each.start - START) / pd.Timedelta(hours=1), each.loss_db) for each in own.faults]
+    return own, faults, link_budget(1000, equipment=result.calibrated).links["radio"].rx_power_dbm
+
+
+def near(kind, start_h, loss_db, within_h=0.5, within_db=1):
+    return kind, approx(start_h, abs=within_h), approx(loss_db, abs=within_db)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_planted_loss_is_found_and_never_calibrated_away(seed):
+    rng = np.random.default_rng(seed)
+    start_h, hours, loss_db = rng.uniform(3, 279), rng.choice([8, 20, 100, 1000]), rng.choice([6, 9, 25, 45])
+    gain_db, cycle_db = rng.uniform(0, 4), rng.uniform(0, 0.7) * np.sin(HOURS * np.pi / 12)
+    is_in = during(start_h, start_h + hours)
+    frame = log(loss_db * is_in + cycle_db - gain_db, seed).round({"radio_rsl_dbm": seed % 2})
+    _, faults, calibrated_dbm = checked(frame.iloc[:: rng.choice([1, 3])])
+    assert faults == [near("step", start_h, loss_db, 1, 1.5)]
+    assert calibrated_dbm == approx(min(-35, -35 + gain_db - loss_db * is_in[-1]), abs=1)
+    assert calibrated_dbm < -34.9
+
+
+def test_a_step_in_the_last_hours():
+    assert checked(log(22 * during(284)))[1:] == ([near("step", 284, 22)], approx(-57, abs=0.3))
+
+
+def test_a_step_that_recurs_is_absorbed():
+    own, faults, calibrated_dbm = checked(log(11 * (np.abs(HOURS % 24 - 11) < 4)))
+    assert faults == [near("step", 7 + 24 * day, 11) for day in range(12)]
+    assert own.faults[-1].recurs and calibrated_dbm == approx(-46, abs=0.3)
+
+
+def test_a_fault_that_was_mended():
+    assert checked(log(9 * during(0, 200)))[1:] == ([near("step", 0, 9)], approx(-35, abs=0.2))
+
+
+def test_a_slow_fall():
+    _, faults, calibrated_dbm = checked(log(np.maximum(HOURS - 120, 0) / 24))
+    assert (faults, calibrated_dbm) == ([near("drift", 120, 6.5, within_h=24)], approx(-41.5, abs=0.3))
+
+
+@pytest.mark.parametrize(("sent_dbm", "level_dbm"), [(-3, -50), (-40, -87), (-99, -95)])
+def test_a_transmitter_that_is_low_or_off(sent_dbm, level_dbm):
+    frame = log((-35 - level_dbm) * during(170), radio_tsl_dbm=np.where(during(170), sent_dbm, 12))
+    _, faults, calibrated_dbm = checked(frame)
+    assert faults == [near("transmitter", 170, 12 - max(sent_dbm, -40))]
+    assert calibrated_dbm == approx(max(level_dbm, -87), abs=0.3)
+
+
+def test_power_control_is_no_fault_but_the_step_that_it_hides_is():
+    assert checked(log(radio_tsl_dbm=np.where(during(100, 130), 12, 4)))[1] == [near("step", 100, 8)]
+
+
+def test_a_frozen_reading_is_unknown_time():
+    frame = log(2)
+    frame.loc[during(100), "radio_rsl_dbm"] = -66.3
+    own, faults, calibrated_dbm = checked(frame)
+    assert (faults, own.lost_poll_min) == ([near("frozen", 100, 29.3)], approx(188 * 60))
+    assert calibrated_dbm == approx(-37, abs=0.2)
+
+
+def test_a_receivers_floor_is_down_and_not_frozen():
+    frame = log()
+    frame.loc[during(100, 172), "radio_rsl_dbm"] = -90
+    own, faults, _ = checked(frame)
+    assert (faults, own.availability_pct) == ([near("step", 100, 55)], approx(75))
+
+
+def test_neither_rain_nor_a_steady_link_is_a_fault():
+    rain_db = during(90, 102) * np.sin((HOURS - 90) * np.pi / 12) * (9 + 5 * np.sin(HOURS * 3))
+    assert checked(log(rain_db))[1] == []
+    assert checked(log().assign(radio_rsl_dbm=(-35 - rain_db).round()))[1] == []
+
+
+def test_a_weaker_or_silent_direction():
+    east = log(direction="east")
+    assert checked(pd.concat([east, log(7, direction="west")]))[1:] == ([near("imbalance", 0, 7)], approx(-42, abs=0.2))
+    own, faults, _ = checked(pd.concat([east, log(direction="west")[during(0, 200)]]))
+    assert (faults, own.faults[0].direction, own.hours) == ([("silent", 200, None)], "west", approx(200))
+
+
+def test_a_link_is_down_when_either_direction_is():
+    east, west = log(45 * during(10, 11), direction="east"), log(45 * during(10.5, 12), direction="west")
+    late = west.assign(time=west["time"] + pd.Timedelta(seconds=36))
+    assert checked(pd.concat([east, late]))[0].availability_pct == approx(100 * (1 - 2.01 / 287.99))
+
+
+def test_unavailable_seconds_are_used():
+    frame = log()[::3].rename(columns={"radio_rsl_dbm": "RSL Max"}).assign(**{"RSL Min": -36.0, "UAS": 0})
+    frame.loc[300, ["RSL Min", "UAS"]] = -85, 120
+    frame.loc[600, "UAS"] = 45
+    own = checked(frame)[0]
+    assert [mode.availability_pct for mode in own.modes] == approx(100 - 100 * np.array([165, 945, 945]) / 288 / 3600)
+
+
+@pytest.mark.parametrize(("last", "words"), [(-99.9, "such as -99.9"), (-3, "-3"), (-12, "cut off"), (np.nan, "blank")])
+def test_no_level_becomes_a_blank_without_a_note(last, words):
+    frame = log()
+    frame.loc[len(frame) - 1, "radio_rsl_dbm"] = last
+    assert any(words in note for note in read_log(frame).notes)
+
+
+def test_dry_air_is_not_credited():
+    planned_dbm = link_budget(700, equipment="300ghz").links["THz"].rx_power_dbm
+    frame = log(-38 - planned_dbm).rename(columns={"radio_rsl_dbm": "THz_rsl_dbm"})
+    result = check(frame, 700, equipment="300ghz")
+    assert result.calibrated == load_equipment("300ghz") and "not credited" in result.notes[-1]
