@@ -43,7 +43,9 @@ if __name__ == "__main__":
             pd.concat(days_of(folder, 200, 30)).to_csv(folder / "log.csv", index=False)
             (folder / "loop.py").write_text(LOOP)
             ours, _ = whole_process(f"check {folder}/log.csv --hops {folder}/hops.csv")
-            theirs, _ = whole_process(f"{folder}/log.csv {folder}/radio.toml", release_source("b93d8ac"), f"{folder}/loop.py")
+            theirs, _ = whole_process(
+                f"{folder}/log.csv {folder}/radio.toml", release_source("b93d8ac"), f"{folder}/loop.py"
+            )
             print(f"{ours:.1f} s beside {theirs:.1f} s: {theirs / ours:.1f} times as fast")
         else:
             for at, rows in enumerate(days_of(folder, 1000, int(sys.argv[1]))):

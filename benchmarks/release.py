@@ -17,11 +17,11 @@ ROOT = Path(__file__).parents[1]
 
 
 @cache
-def release_source() -> Path:
+def release_source(release: str = RELEASE) -> Path:
     """The release's source, unpacked once."""
-    folder = Path(tempfile.gettempdir(), f"linksel-{RELEASE}")
+    folder = Path(tempfile.gettempdir(), f"linksel-{release}")
     if not folder.exists():
-        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "src"])
+        archive = subprocess.check_output(["git", "-C", ROOT, "archive", release, "src"])
         with tarfile.open(fileobj=BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
     return folder / "src"

@@ -30,7 +30,10 @@ def hop_table(country, data, folder):
     radio = {"kind": "radio", "frequency_ghz": 25, "antenna_gain_dbi": 36, "tx_power_dbm": 18, "power_draw_w": 40}
     radio["rates"] = [{"rate_mbps": 100, "sensitivity_dbm": THRESHOLD_DBM}]
     (folder / "radio.toml").write_text(Equipment.model_validate({"links": {"radio": radio}}).to_toml())
-    ends = {ours: data[theirs].values for ours, theirs in zip(("lat_a", "lon_a", "lat_b", "lon_b"), ENDS[country], strict=True)}
+    ends = {
+        ours: data[theirs].values
+        for ours, theirs in zip(("lat_a", "lon_a", "lat_b", "lon_b"), ENDS[country], strict=True)
+    }
     return pd.DataFrame({"hop": data["cml_id"].values, **ends, "equipment": str(folder / "radio.toml")})
 
 
@@ -40,7 +43,9 @@ def planted(data, rng):
     level_dbm, time, steps = rsl.values.copy(), data["time"].to_index(), {}
     for name, own in zip(data["cml_id"].values, level_dbm, strict=True):
         is_least = rng.random() < 0.25
-        loss_db, hours = (6, 8) if is_least else (rng.uniform(6, 20), rng.choice([rng.uniform(8, 48), 1000], p=[2 / 3, 1 / 3]))
+        loss_db, hours = (
+            (6, 8) if is_least else (rng.uniform(6, 20), rng.choice([rng.uniform(8, 48), 1000], p=[2 / 3, 1 / 3]))
+        )
         ways = slice(None) if rng.random() < 2 / 3 else slice(1)
         for _ in range(20):
             start = time[0] + pd.Timedelta(hours=rng.uniform(6, (time[-1] - time[0]).total_seconds() / 3600 - 8))
@@ -69,7 +74,9 @@ def score(country, folder, seed):
     faults = {hop.hop: [fault for _, fault in hop.faults] for hop in check(folder / "planted.nc", hops=hops).hops}
     found = {
         name: any(
-            fault.kind == "step" and abs(fault.start - start) <= pd.Timedelta(hours=1) and abs(fault.loss_db - loss_db) <= 1.5
+            fault.kind == "step"
+            and abs(fault.start - start) <= pd.Timedelta(hours=1)
+            and abs(fault.loss_db - loss_db) <= 1.5
             for fault in faults.get(name, [])
         )
         for name, (start, loss_db, _) in steps.items()

@@ -54,10 +54,7 @@ def test_a_misaligned_dish_is_found_and_calibrated_for(cli, tmp_path):
 
 
 def test_a_link_that_beats_its_budget_is_not_credited():
-    calibrated = check(log(loss_db=-7), 1000, equipment=RADIO).calibrated
-    assert link_budget(1000, equipment=calibrated).links["radio"].rx_power_dbm == pytest.approx(
-        PLANNED_DBM, abs=0.1
-    )
+    assert check(log(loss_db=-7), 1000, equipment=RADIO).calibrated == RADIO
 
 
 def test_a_link_that_has_drifted_down_is_calibrated_on_its_latest_level():
@@ -121,7 +118,7 @@ def test_a_real_links_availability_is_a_plain_count(shared_data):
 
     path = shared_data / "links" / "openrainer" / "openrainer_cml_8d.nc"
     with xr.open_dataset(path) as data:
-        level_dbm = data["rsl"].sel(cml_id="347", sublink_id="channel1").dropna("time").values
+        level_dbm = data["rsl"].sel(cml_id="347").min("sublink_id").dropna("time").values
     own = check(read_log(path, cml="347"), equipment=RADIO).links["radio"]
     assert own.availability_pct == pytest.approx(100 * np.mean(level_dbm >= -72), abs=0.02)
 

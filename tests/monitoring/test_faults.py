@@ -14,7 +14,9 @@ HOURS = np.arange(12 * 288) / 12
 
 def log(loss_db=0.0, seed=0, **columns):
     level_dbm = (-35 - loss_db + np.random.default_rng(seed).normal(0, 0.3, len(HOURS))).round(1)
-    return pd.DataFrame({"time": START + pd.to_timedelta(np.round(HOURS * 60), "min"), "radio_rsl_dbm": level_dbm, **columns})
+    return pd.DataFrame(
+        {"time": START + pd.to_timedelta(np.round(HOURS * 60), "min"), "radio_rsl_dbm": level_dbm, **columns}
+    )
 
 
 def during(first_h, end_h=np.inf):
@@ -43,7 +45,7 @@ def test_a_planted_loss_is_found_and_never_calibrated_away(seed):
     _, faults, calibrated_dbm = checked(frame.iloc[:: rng.choice([1, 3])])
     assert faults == [near("step", start_h, loss_db, 1, 1.5)]
     assert calibrated_dbm == approx(min(-35, -35 + gain_db - loss_db * is_in[-1]), abs=1)
-    assert calibrated_dbm < -34.9
+    assert calibrated_dbm <= link_budget(1000, equipment=RADIO).links["radio"].rx_power_dbm
 
 
 def test_a_step_in_the_last_hours():

@@ -58,7 +58,9 @@ def test_daily_files_with_own_headings_give_a_report(hops, cli, tmp_path):
 
 def test_no_hop_is_dropped_in_silence_or_stops_the_rest(hops):
     one = LONG[LONG["hop"] == "Dock"]
-    log = pd.concat([LONG, one.assign(hop="Stray"), one.assign(hop="Watts", rsl=3e-4), one.assign(hop="Blank", rsl=np.nan)])
+    log = pd.concat(
+        [LONG, one.assign(hop="Stray"), one.assign(hop="Watts", rsl=3e-4), one.assign(hop="Blank", rsl=np.nan)]
+    )
     result = check(log, hops=pd.concat([hops, hops.assign(hop=["Watts", "Blank", "Absent"])]))
     assert outcome(result) == EXPECTED
     assert (result.only_in_log, result.only_in_table) == (("Stray",), ("Absent",))

@@ -85,7 +85,7 @@ class FleetLog:
         notes: list[str] = []
         logs = [self._one_direction(directions[name], name, notes) for name in sorted(directions)]
         if not (logs := [log for log in logs if log.levels]):
-            names = dict.fromkeys(meant.link or "its link" for meant in series.values())
+            names = dict.fromkeys(meant.link or "the link" for meant in series.values())
             raise InputError(f"{self.source}: every level of {first_few(names)} is missing")
         return replace(SignalLog.of_directions(logs), distance_m=self.distance_m, notes=tuple(dict.fromkeys(notes)))
 

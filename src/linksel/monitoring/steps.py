@@ -52,7 +52,7 @@ class _Stretches:
             end - first >= self._count(24) or first == 0 or end == len(self._level_db) for first, end in stretches
         ]
         levels_db = [quantile(self._level_db[first:end], 0.6) for first, end in stretches]
-        best = max(np.flatnonzero(is_held), key=lambda at: levels_db[at])
+        best = max(np.flatnonzero(is_held).tolist(), key=lambda at: levels_db[at])
         higher = [at for at, level_db in enumerate(levels_db) if level_db >= levels_db[best] + STEP_DB]
         if sum(stretches[at][1] - stretches[at][0] for at in higher) > len(self._level_db) / 4:
             best = max(higher, key=lambda at: stretches[at][1] - stretches[at][0])
