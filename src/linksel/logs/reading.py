@@ -144,7 +144,8 @@ class _Reader:
 
     def read(self, paths: Any, progress: Callable[[int, int], None] | None = None) -> FleetLog:
         paths, log = paths.to_frame() if isinstance(paths, pd.Series) else paths, self._log
-        if not (sources := [paths] if isinstance(paths, str | OsPath | pd.DataFrame) else list(paths)):
+        sources: list[Any] = [paths] if isinstance(paths, str | OsPath | pd.DataFrame) else list(paths)
+        if not sources:
             raise InputError("no log was given")
         log.source = ", ".join(map(_name, sources[:3]))
         for done, each in enumerate(sources, 1):

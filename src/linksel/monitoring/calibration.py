@@ -34,7 +34,7 @@ def calibration(equipment: Equipment, name: str, checked: LinkCheck, notes: list
             f"The calibrated equipment has absorbed the {kind} fault of {name}, of {fault.loss_db:g} dB from "
             f"{fault.start:%d %B %Y}. Check the hop again once that is mended."
         )
-    for kind in dict.fromkeys(fault.kind for fault in checked.faults if fault.kind not in absorbed):
-        why = "since its level is unknown then" if kind in ("frozen", "silent") else "which has ended"
-        notes.append(f"The calibrated equipment does not allow for the {kind} fault of {name}, {why}.")
+    for left in dict.fromkeys(fault.kind for fault in checked.faults if fault.kind not in absorbed):
+        why = "since its level is unknown then" if left in ("frozen", "silent") else "which has ended"
+        notes.append(f"The calibrated equipment does not allow for the {left} fault of {name}, {why}.")
     return changes

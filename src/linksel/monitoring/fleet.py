@@ -42,7 +42,8 @@ def check_fleet(
             f"{first_few(list(filter(None, series))[:5]) or 'no names'}. Map its column `hop` with `columns`."
         )
 
-    checked, unchecked, worst = [], {}, []
+    checked, unchecked = [], {}
+    worst: list[tuple[Any, str, CheckedHop]] = []
     for done, name in enumerate(names, 1):
         row = rows[name]
         rate, target_pct = max(levels[row])

@@ -20,8 +20,12 @@ def frozen_runs(duration_s: FloatArray, level_db: FloatArray) -> list[tuple[int,
     is_short = ~is_long & np.isfinite(held_db)
     if not is_long.any() or held_s[is_short].sum() < LEAST_LIVELY_S:
         return []
-    short_s = np.sort(held_s[is_short])
-    usual_s = short_s[np.searchsorted(np.cumsum(short_s), 0.9 * short_s.sum())]
     # If the series changes only at lower levels, it is a steady link that has been in rain.
-    is_frozen = is_long & (held_s >= TIMES_USUAL * usual_s) & (held_db <= quantile(held_db[is_short], 0.9))
-    return [(int(bounds[at]), int(bounds[at + 1])) for at in np.flatnonzero(is_frozen)]
+    suspects = np.flatnonzero(is_long & (held_db <= quantile(held_db[is_short], 0.9)))
+    is_sound, frozen = np.isfinite(held_db), []
+    for at in suspects[np.argsort(held_s[suspects])]:
+        others_s = np.sort(held_s[is_sound & (held_s < held_s[at])])
+        if held_s[at] >= TIMES_USUAL * others_s[np.searchsorted(np.cumsum(others_s), 0.9 * others_s.sum())]:
+            is_sound[at] = False
+            frozen.append((int(bounds[at]), int(bounds[at + 1])))
+    return sorted(frozen)

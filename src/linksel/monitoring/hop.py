@@ -66,7 +66,8 @@ class CheckedHop:
         self.availability_pct = _joint_availability_pct(self._received)
 
     def result(self) -> Check:
-        equipment, received, notes, changes = self._planned.equipment, self._received, list(self.notes), {}
+        equipment, received, notes = self._planned.equipment, self._received, list(self.notes)
+        changes: dict[str, Any] = {}
         for name, link in self.links.items():
             changes |= calibration(equipment, name, link, notes)
         outages = pd.concat([link.outages() for link in self._links.values()], ignore_index=True)
