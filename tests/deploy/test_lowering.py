@@ -111,6 +111,24 @@ def test_lightgbm_on_and_beside_its_thresholds(classes, settings):
     assert_same(fitted, x[:400], make_awkward(model, x, np.random.default_rng(0))[:1600])
 
 
+def test_lightgbm_that_stops_predicting_early_is_refused():
+    lightgbm = pytest.importorskip("lightgbm")
+    x, y = table(300)
+    fitted = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1, pred_early_stop=True).fit(x, y)
+    with pytest.raises(InputError, match="pred_early_stop"):
+        lower(fitted, INPUTS, range(3), x)
+
+
+def test_an_overlooked_setting_that_changes_one_label_in_two_hundred_is_refused():
+    class Adjusted(ExtraTreesClassifier):
+        def predict(self, rows):
+            return np.where(rows[:, 0] > np.sort(x[:, 0])[-8], -1, super().predict(rows))
+
+    x = np.random.default_rng(0).normal(size=(1400, 3))
+    with pytest.raises(InputError, match="7 of 1400 labels would change"):
+        lower(Adjusted(3, random_state=0).fit(x, x[:, 1] > 0), list("abc"), range(2), x)
+
+
 @pytest.mark.parametrize(("space", "name"), [("original", "decision-tree"), ("original", "xgboost"), ("pca", "gmm")])
 def test_numpy_set_to_raise_by_another_library(space, name, tmp_path):
     x, y = table(300)

@@ -49,7 +49,8 @@ from linksel.models import MLP, DerivedFeatures, NamedClusters, TableEncoder
 from linksel.reduction import Kernel, KernelPCA
 
 Categories: TypeAlias = Mapping[int, Sequence[str]]
-CHECKED_ROWS = 256
+CHECKED_ROWS = 2000
+ROWS_TO_A_TIE = 1000
 
 
 @np.errstate(all="ignore")  # whatever another library has set; each step is checked to be finite
@@ -132,12 +133,13 @@ def _one_hot(inputs: int, categories: Categories) -> Transform:
 
 def _require_same_labels(model: Model, pipeline: Any, rows: FloatArray) -> None:
     """A setting that the lowering overlooked changes many labels, where rounding changes at most the odd tie."""
+    rows = rows[np.unique(np.nan_to_num(rows, nan=LARGEST), axis=0, return_index=True)[1]]  # so a tie counts once
     ours = np.asarray(pipeline.classes_)[model.decide_codes(rows)[0]]
     # With more threads, which of equally distant neighbours count depends on the number of rows.
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
         theirs = pipeline.predict(rows)
-    if (differing := int((ours != theirs).sum())) > 1 + len(rows) // 20:
+    if (differing := int((ours != theirs).sum())) > 1 + len(rows) // ROWS_TO_A_TIE:
         raise InputError(f"this pipeline cannot be saved: {differing} of {len(rows)} labels would change")
 
 

@@ -146,6 +146,8 @@ def _xgboost_nodes(tree: dict[str, Any]) -> Nodes:
 
 def _lightgbm(classifier: Any) -> Trees:
     """From its text format: a header, then a block of `key=values` lines for each tree."""
+    stops_early = str(classifier.get_params().get("pred_early_stop", False)).lower() in ("true", "1", "+")
+    require(not stops_early, "LightGBM with pred_early_stop cannot be saved, since a saved model sums every tree")
     blocks = classifier.booster_.model_to_string().partition("end of trees")[0].split("\nTree=")
     header, *stored = [dict(line.partition("=")[::2] for line in block.splitlines()) for block in blocks]
     objective, *settings = header.get("objective", "custom").split()
