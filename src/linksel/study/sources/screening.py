@@ -50,21 +50,21 @@ def screen(numbers: pd.DataFrame, text: pd.DataFrame, codes: Codes, is_grouped: 
         elif fixes_label and len(distinct) == len(np.unique(codes)) and has_other_features:
             warnings.append(f"The column {name} gives the label away under other names, so it was left out.")
         elif is_name and fixes_label and len(distinct) <= len(column) / 2:
-            text, hint = f"The column {name} gives the label away, so it was left out.", ""
+            warning, hint = f"The column {name} gives the label away, so it was left out.", ""
             if not is_grouped:
-                text += f" If rows with the same {name} are near copies, these scores are too high."
+                warning += f" If rows with the same {name} are near copies, these scores are too high."
                 hint = f'Run again with `group="{name}"`.'
-            warnings.append(Note(text, hint))
+            warnings.append(Note(warning, hint))
         elif is_name and (is_number or not _is_category(column)):
             unusable.append(str(name))
         else:
             kept.append(str(name))
             if _predicts_alone((column.to_numpy() if is_number else values)[sample], codes[sample]):
-                text = (
+                warning = (
                     f"The column {name} gives the label away: it predicts it almost perfectly alone. If it would not "
                     f"be known in use, these scores mean nothing."
                 )
-                warnings.append(Note(text, f"Leave it out with `ignore={name}`."))
+                warnings.append(Note(warning, f"Leave it out with `ignore={name}`."))
     if unusable:
         warnings.append(
             f"Columns that hold serial numbers, dates, one value or more than {MAX_CATEGORIES} different texts were "
