@@ -20,6 +20,10 @@ class EmptyTableError(InputError):
     """A file holds no rows. Among other files of one series, it can be passed over."""
 
 
+class UnlikeTrainingWarning(UserWarning):
+    """A model was given a table whose inputs are not distributed as they were in training."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:

@@ -91,7 +91,15 @@ def test_a_latex_table_too_large_for_a_page_is_continued_with_every_cell():
 
 def test_the_result_shows_its_main_table_and_figure(result, out):
     frame = result.to_frame()
-    assert list(frame) == ["Features", "Model", "Accuracy (%)", "± (points)", "Macro-F1 (%)", "Balanced accuracy (%)"]
+    assert list(frame) == [
+        "Features",
+        "Model",
+        "Accuracy (%)",
+        "From (%)",
+        "To (%)",
+        "Macro-F1 (%)",
+        "Balanced accuracy (%)",
+    ]
     assert frame["Accuracy (%)"].max() == pytest.approx(100 * result.main_comparison.tables["scores"].accuracy.max())
     assert repr(result) == f"<StudyResult: {result.answer[0]}>"
     assert result.plot(Figure().subplots()).get_xlabel() == "Accuracy (%)"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linksel import InputError, run_study
+from linksel import InputError, run_study, train
 from linksel.models import TableEncoder
 
 
@@ -39,7 +39,7 @@ def test_groups_stay_whole(small, table):
     rng = np.random.default_rng(0)
     place = np.arange(len(table)) % 30
     table[list("abcde")] = rng.normal(size=(30, 5))[place] + rng.normal(0, 0.01, (len(table), 5))
-    shuffled = run(small, table, models=["knn"])
+    shuffled = run(small | {"split": {"kind": "stratified"}}, table, models=["knn"])
     named = run(small, table.assign(place=place), group="place", models=["knn"])
     by_default = run(small, table.assign(drop=place), models=["knn"])
     assert shuffled.scores.accuracy.item() > 0.9
@@ -140,3 +140,8 @@ def test_a_csv_keeps_its_flags_and_its_version_like_labels(small, table, tmp_pat
     table = table.assign(a=table.a > 1, kind=table.kind.map({"fog": "1.1", "rain": "1.10", "sun": "1.2"}))
     table.to_csv(tmp_path / "t.csv", index=False)
     assert run(small, tmp_path / "t.csv").scores.equals(run(small, table).scores)
+
+
+def test_a_column_that_gives_the_label_away_may_come_first(table):
+    leaky = table.assign(a=pd.factorize(table.kind)[0] + table.a / 100)
+    assert "The column a gives the label away" in train(data=leaky, label="kind", model="knn").about["notes"][0]

@@ -1,5 +1,6 @@
 """Following a moving terminal's scenario: a hidden Markov filter over a snapshot identifier's answers."""
 
+import warnings
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, Protocol, Self
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, require_within
-from linksel.errors import InputError
+from linksel.errors import InputError, UnlikeTrainingWarning
 from linksel.tables import find_column, numeric_columns
 
 CONFIDENCE_EDGES = (0.6, 0.75, 0.9, 0.97, 0.995)
@@ -185,7 +186,9 @@ def _answers(codes: np.ndarray, confidence: np.ndarray) -> np.ndarray:
 
 
 def _answers_to(model: Identifier, tracks: pd.DataFrame) -> np.ndarray:
-    decisions = model.decide(tracks)
+    # A few tracks are never distributed as the training rows of all scenarios are.
+    with warnings.catch_warnings(action="ignore", category=UnlikeTrainingWarning):
+        decisions = model.decide(tracks)
     return _answers(pd.Index(model.labels).get_indexer(decisions["label"]), decisions["confidence"].to_numpy())
 
 

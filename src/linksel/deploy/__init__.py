@@ -12,7 +12,7 @@ from linksel.deploy.export.sizes import Size, checked_core, measure
 from linksel.deploy.saved.archive import refuse_replacing_other
 from linksel.deploy.saved.inputs import category_index
 from linksel.deploy.saved.links import HEADROOM_DB
-from linksel.deploy.saved.model import Decision, Label, Model, load_model, with_link_inputs
+from linksel.deploy.saved.model import Decision, Label, Model, load_model, with_link_inputs, with_training_rows
 
 if TYPE_CHECKING:
     from linksel.deploy.export.exporting import Export, export_model

@@ -12,11 +12,12 @@ from joblib import parallel_config
 
 from linksel._core import PathLike
 from linksel._display import strict_json
-from linksel.deploy import Model, lower
+from linksel.deploy import Model, lower, with_training_rows
 from linksel.errors import InputError
 from linksel.links import OUTAGE, Equipment, HopLike, takes_a_hop
 from linksel.logs import LogLike, as_log
 from linksel.policies import sturdiest_link
+from linksel.study.conclusions.groups import MAX_GROUPS_LISTED, groups_in_words
 from linksel.study.data.dataset import Dataset
 from linksel.study.execution.cache import open_cache
 from linksel.study.execution.keys import versions
@@ -31,6 +32,7 @@ from linksel.study.settings.setups import SetupFactory
 from linksel.study.sources.log import trusting_any_fade, with_thresholds
 
 CORE = "cortex-m4f"
+PERIODS = 20
 PARALLEL_ABOVE_CELLS = 200_000  # below this, starting workers takes longer than the fits
 
 
@@ -152,7 +154,10 @@ def _fitted(trial: Trial, safe_label: Any, is_log: bool) -> Model:
         about={"log": True} if is_log else None,
     )
     if rows.links is None:
-        return model
+        blocks = training.blocks
+        if trial.split.kind == "time":  # neighbouring times are alike, so a period is a group
+            blocks = blocks * PERIODS // (blocks.max() + 1)
+        return with_training_rows(model, training.X, blocks)
     return (trusting_any_fade if is_log else with_thresholds)(model, rows.links.equipment)
 
 
@@ -167,7 +172,14 @@ def _described(
         notes.append(
             f"These rows never call for {' or '.join(never)}, so the model has not learned when to choose that."
         )
+    if setup.has_named_groups:
+        groups = scored.by_group()
+        facts = {**facts, "groups": groups.head(MAX_GROUPS_LISTED).to_dict("records")}
+        notes.append(groups_in_words(groups))
     about = scored.row() | {"data": rows.description, "held_out": setup.split.describe(), "notes": notes + remarks}
+    about["interval"] = dict(
+        zip(("metric", "low", "high"), (setup.metric, *scored.interval(setup.metric)), strict=True)
+    )
     about |= {"seed": setup.seed, "versions": versions(), **facts}
     if rows.links is not None:
         about |= model.about or {"weather": True}

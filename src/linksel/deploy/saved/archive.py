@@ -116,6 +116,9 @@ def checked_header(top: Mapping[str, Any]) -> dict[str, Any]:
     header = dict(zip(HEADER_KEYS, (tuple(inputs), tuple(labels), safe_label, defaults, about), strict=True))
     links = tuple(LinkInput(**link) for link in top.get("link_inputs", []))
     require(all(_is_number(value) for link in links for value in link), "link_inputs must hold finite numbers")
+    rows, independent = top.get("training_rows", 0), top.get("independent_rows", [])
+    require(isinstance(independent, list) and all(map(_is_number, [rows, *independent])), "rows must be numbers")
+    header |= {"training_rows": rows, "independent_rows": tuple(independent)}
     return header | {"categories": {name: tuple(names) for name, names in categories.items()}, "link_inputs": links}
 
 

@@ -1,5 +1,6 @@
 """A fitted selector, ready to decide and to save."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -21,8 +22,9 @@ from linksel.deploy.saved.inputs import (
     series_as_frame,
     with_indexed_inputs,
 )
+from linksel.deploy.saved.likeness import FEWEST_ROWS, Likeness, independent_rows
 from linksel.deploy.saved.single_row import SingleRow
-from linksel.errors import InputError
+from linksel.errors import InputError, UnlikeTrainingWarning
 from linksel.quantities import CLEAREST_SATURATED_KM, PLAUSIBLE, SATURATED_PCT
 from linksel.results import Result, index_of, indexed_like
 
@@ -68,6 +70,9 @@ class Model(Result):
         The categories of each text input. A frame or a mapping gives the text, and an array or a vector its index.
     link_inputs
         The inputs that are the SNRs of the links among its labels.
+    training_rows, independent_rows
+        For a model that `train` fitted on a table: its rows, and how many independent ones each input's are worth.
+        `predict` and `decide` then give an `UnlikeTrainingWarning` for a table that is distributed otherwise.
     """
 
     chain: Chain
@@ -78,6 +83,8 @@ class Model(Result):
     about: Mapping[str, Any] = field(default_factory=dict)
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     link_inputs: tuple[links.LinkInput, ...] = ()
+    training_rows: int = 0
+    independent_rows: tuple[float, ...] = ()
 
     view_name = "linksel.report.deploy:ModelView"
 
@@ -88,6 +95,9 @@ class Model(Result):
         require(set(self.defaults) <= set(self.inputs), "there is a default for something that is not an input")
         require(set(self.categories) <= set(self.inputs), "there are categories for something that is not an input")
         require(all(self.categories.values()), "a text input has no categories")
+        if self.training_rows:
+            is_sound = all(1 <= rows <= self.training_rows for rows in self.independent_rows)
+            require(is_sound and len(self.independent_rows) == inputs, "independent_rows does not suit the inputs")
         links.require_sound(self.link_inputs, self.chain.guard, len(self.outcomes))
         object.__setattr__(self, "_idle", ([], []))
 
@@ -161,14 +171,14 @@ class Model(Result):
         pandas.Series or numpy.ndarray
             A Series with the frame's index, or an array for an array.
         """
-        indices, _, _ = self.decide_codes(self.rows_of(table, constants)[0], confident=False)
+        indices, _, _ = self.decide_codes(self._compared_rows(table, constants), confident=False)
         values: list[Any] = [*self.outcomes, None] if (indices == NO_LABEL).any() else [*self.outcomes]
         alike = len(set(map(type, values))) == 1 and not isinstance(values[0], str)
         return indexed_like(np.array(values, None if alike else object).take(indices), table)
 
     def decide(self, table: Any, /, **constants: float) -> "pd.DataFrame":
         """As `predict`, but a frame with the columns `label`, `confidence` and `reason`, and the table's index."""
-        return self.decide_rows(self.rows_of(table, constants)[0], index_of([table]))
+        return self.decide_rows(self._compared_rows(table, constants), index_of([table]))
 
     def decide_rows(self, rows: NDArray, index: "pd.Index | None") -> "pd.DataFrame":
         """`decide` for the result of `rows_of`."""
@@ -252,6 +262,8 @@ class Model(Result):
         header = {name: getattr(self, name) for name in (*archive.HEADER_KEYS, "categories")}
         if self.link_inputs:
             header["link_inputs"] = [link._asdict() for link in self.link_inputs]
+        if self.training_rows:
+            header |= {"training_rows": self.training_rows, "independent_rows": self.independent_rows}
         archive.write(path, self.chain, header)
 
     @cached_property
@@ -277,6 +289,15 @@ class Model(Result):
         from linksel.links import Equipment
 
         return validate(Equipment, self.about.get("equipment", {}), "the model's equipment")
+
+    def _compared_rows(self, table: Any, constants: Mapping[str, float]) -> NDArray:
+        rows, _ = self.rows_of(table, constants)
+        if self.training_rows and len(rows) >= FEWEST_ROWS:
+            likeness = Likeness(self, constants)
+            likeness.add(rows)
+            for note in likeness.notes("the table"):
+                warnings.warn(note, UnlikeTrainingWarning, stacklevel=3)
+        return rows
 
     def _guarded(self, rows: NDArray, confident: bool) -> tuple[IntArray, FloatArray, IntArray]:
         indices, confidences, faults = self.chain.run(rows, confident)
@@ -320,6 +341,11 @@ def with_link_inputs(model: Model, works_db: Mapping[str, float] | None = None) 
     numbers = {name: at for at, name in enumerate(model.inputs) if name not in model.categories}
     guard, tied = links.tie_to_labels(model.chain.guard, numbers, model.outcomes, works_db or {})
     return replace(model, chain=replace(model.chain, guard=guard), link_inputs=tied) if tied else model
+
+
+def with_training_rows(model: Model, rows: FloatArray, groups: NDArray) -> Model:
+    """The model with what it needs to tell a table that is unlike these rows from one that differs by chance."""
+    return replace(model, training_rows=len(rows), independent_rows=tuple(independent_rows(rows, groups).tolist()))
 
 
 def load_model(path: PathLike) -> Model:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from linksel._core import FloatArray, PathLike, refuse_overwriting
 from linksel.deploy.saved.inputs import require_no_lookalike
+from linksel.deploy.saved.likeness import Likeness
 from linksel.deploy.saved.model import Model
 from linksel.errors import InputError
 from linksel.results import Result
@@ -69,6 +70,7 @@ def predict_file(
     labels: Counter[object] = Counter()
     reasons: Counter[str] = Counter()
     notes: dict[str, None] = {}
+    likeness = Likeness(model, constants)
 
     def read(chunk: pd.DataFrame) -> tuple[pd.DataFrame, FloatArray, list[str]]:
         _require_room(chunk, table)
@@ -81,6 +83,7 @@ def predict_file(
     def decided(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         for chunk, rows, assumed in _one_ahead(map(read, chunks)):
             decisions = model.decide_rows(rows, chunk.index)
+            likeness.add(rows)
             labels.update(decisions["label"].value_counts().to_dict())
             reasons.update(decisions["reason"].value_counts().to_dict())
             notes.update(dict.fromkeys([*chunk.attrs.get("notes", []), *assumed, *_defaults(model, chunk, constants)]))
@@ -88,7 +91,9 @@ def predict_file(
 
     chunks = _chunks(model, Path(table), str(out).lower().endswith(".csv"), [*constants, *assume], read_record)
     rows = write_table(decided(_shortened(chunks)), out)
-    return Predictions(rows, dict(labels), dict(reasons), (*notes, *_distrusted(model, reasons)))
+    return Predictions(
+        rows, dict(labels), dict(reasons), (*likeness.notes(table), *notes, *_distrusted(model, reasons))
+    )
 
 
 def _chunks(

@@ -59,8 +59,8 @@ def _dots(block: Dots, axes: Axes) -> None:
     handles = {}
     for (name, colour), offset, marker in zip(colours(frame).items(), offsets, cycle(MARKERS)):
         errors = None
-        if block.half_widths is not None:  # of a score, which lies between 0 and 1
-            errors = scale * np.minimum(block.half_widths[name].to_numpy(), [frame[name], 1 - frame[name]])
+        if block.intervals is not None:
+            errors = scale * np.abs([end[name] - frame[name] for end in block.intervals])
         places = np.arange(len(frame)) + offset
         handles[name] = axes.errorbar(
             scale * frame[name], places, xerr=errors, fmt=marker, color=colour, markersize=4, lw=1

@@ -11,6 +11,8 @@ _SHARES = {
     "accuracy": "Accuracy",
     "macro_f1": "Macro-F1",
     "balanced_accuracy": "Balanced accuracy",
+    "interval_low": "From",
+    "interval_high": "To",
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",
@@ -25,7 +27,7 @@ _SHARES = {
     "new tracks": "New tracks",
     "unseen drops": "Unseen drops",
 }
-_POINTS = {"±": "±", "change": "Change", "difference": "Difference", "low": "From", "high": "To"}
+_POINTS = {"change": "Change", "difference": "Difference", "low": "From", "high": "To"}
 _WORDS = {
     "outage_pct": "Unavailability (%)",
     "outage_caused_pct": "Avoidable outage (%)",

@@ -52,7 +52,10 @@ class StudyView(View[StudyResult]):
 
     def summary(self) -> dict[str, Any]:
         result = self.result
-        return {"answer": result.answer, "scores": result.score_rows(), "quick": result.quick, "fits": result.fits}
+        summary = {"answer": result.answer, "scores": result.score_rows(), "quick": result.quick, "fits": result.fits}
+        if result.main_comparison and (groups := result.main_comparison.tables.get("groups")) is not None:
+            summary["groups"] = groups.to_dict("records")
+        return summary
 
     def document(self) -> Document:
         sections = [

@@ -4,6 +4,7 @@ import numpy as np
 
 from linksel._core import YEAR_MIN
 from linksel._display import format_cell
+from linksel.study.conclusions.groups import groups_in_words
 from linksel.study.data.splits import Fold
 from linksel.study.execution.cache import FitCache
 from linksel.study.execution.cost import measure_costs
@@ -26,14 +27,15 @@ def answer(setup: Setup, scored: list[ScoredTrial], store: FitCache, subject: st
 
 def _over_rows(setup: Setup, ranked: list[ScoredTrial], store: FitCache, subject: str) -> list[str]:
     best = ranked[0]
-    value, reach = best.scores[setup.metric], best.half_width(setup.metric)
-    low, high = max(value - reach, 0), min(value + reach, 1)
+    value, (low, high) = best.scores[setup.metric], best.interval(setup.metric)
     paragraphs = [
         f"The best pipeline is {best.model} on the {best.features} features: {value:.1%} "
         f"{METRIC_NAMES[setup.metric]} on {_held_out(setup)} (95% interval {low:.1%} to {high:.1%}).",
         _against_the_rule(setup, ranked, subject),
         _cost(best, store),
     ]
+    if setup.has_named_groups:
+        paragraphs.insert(2, groups_in_words(best.by_group()))
     if len(ranked) > 1:
         paragraphs.append(
             f"It is the best of {len(ranked)} scored on {setup.split.describe()}, so its score is slightly flattered."

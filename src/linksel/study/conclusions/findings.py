@@ -29,7 +29,8 @@ class Dots(Exhibit):
     """A row of dots for each index entry, coloured by column."""
 
     axis: str
-    half_widths: pd.DataFrame | None = None
+    intervals: tuple[pd.DataFrame, pd.DataFrame] | None = None
+    """The low and the high end for each dot."""
 
 
 @dataclass(frozen=True)

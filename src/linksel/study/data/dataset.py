@@ -42,6 +42,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The categories of each text column."""
+    group_names: Sequence[str] = ()
+    """What to call each group of a user's table."""
 
     def columns(self, names: list[str]) -> list[str]:
         """Expand column names and names of column groups, in the frame's order."""

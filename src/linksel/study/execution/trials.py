@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import binomtest
 
 from linksel._core import FloatArray
@@ -92,11 +93,21 @@ class ScoredTrial:
     def _fold_scores(self) -> list[dict[str, float]]:
         return [summary_scores(confusion) for confusion in self.confusions]
 
-    def half_width(self, metric: str) -> float:
-        """Of the corrected 95% interval, widened to cover Wilson's: folds that agree do not make few rows certain."""
+    def interval(self, metric: str) -> tuple[float, float]:
+        """The corrected 95% interval, widened to cover Wilson's: folds that agree do not make few rows certain."""
         value, rows = self.scores[metric], len(np.unique(np.concatenate([fold.test for fold in self.folds])))
         low, high = binomtest(round(value * rows), rows).proportion_ci(method="wilson")
-        return max(half_width(self.by_fold(metric), self.test_train_ratio), value - low, high - value)
+        reach = half_width(self.by_fold(metric), self.test_train_ratio)
+        return float(max(min(value - reach, low), 0)), float(min(max(value + reach, high), 1))
+
+    def by_group(self) -> pd.DataFrame:
+        """Each named group's rows and its accuracy when held out, worst first. Many groups have only one class."""
+        assert self.data.groups is not None
+        rows = np.concatenate([fold.test for fold in self.folds])
+        is_right = np.concatenate([prediction.codes for prediction in self.predictions]) == self.data.codes[rows]
+        accuracy = pd.Series(is_right).groupby(self.data.groups[rows]).mean()
+        table = pd.DataFrame({"group": self.data.group_names, "rows": np.bincount(self.data.groups)})
+        return table.assign(accuracy=accuracy).sort_values("accuracy", kind="stable", ignore_index=True)
 
     def detail(self, name: str) -> list[Any]:
         """One fact about the fit, for each fold that has it."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linksel.study.conclusions.findings import Dots, Exhibit, Finding, TableExhibit
+from linksel.study.conclusions.groups import MAX_GROUPS_LISTED
 from linksel.study.execution.cache import FitCache
 from linksel.study.execution.trials import ScoredTrial
 from linksel.study.experiments.base import Experiment, grid, score_frame
@@ -28,8 +29,10 @@ class ModelComparison(Experiment):
         ranked = setup.ranked([*setup.baselines(), *scored])
         table = score_frame(ranked)
         position = table.columns.get_loc(setup.metric)
-        table.insert(position + 1, "±", [score.half_width(setup.metric) for score in ranked])
-        interval = f"± is half the 95% interval of the {METRIC_NAMES[setup.metric]}."
+        low, high = np.transpose([score.interval(setup.metric) for score in ranked])
+        table.insert(position + 1, "interval_low", low)
+        table.insert(position + 2, "interval_high", high)
+        interval = f"From and To are the ends of the 95% interval of the {METRIC_NAMES[setup.metric]}."
         sampled = setup.sampling_notes([s.trial for s in scored if s.trial], max(len(f.train) for f in setup.folds))
         if setup.is_over_time:  # what the ranking goes by comes first
             table = table[list(dict.fromkeys(["features", "model", "outage_caused_pct", "capacity_lost_pct", *table]))]
@@ -46,6 +49,8 @@ class ModelComparison(Experiment):
             blocks.append(LOSSES)
         if learned := [score for score in scored if score.model != "majority"]:
             blocks.append(_chart(setup, learned))
+            if setup.has_named_groups:
+                blocks.append(_groups(setup.ranked(learned)[0]))
         blocks.append(TableExhibit("scores", f"Every score of every pipeline. {interval}", table, folded=True))
         if len(spaces := _spaces(scored)) > 1:
             blocks.append(
@@ -64,7 +69,9 @@ def _best(setup: Setup, table: pd.DataFrame, ranked: list[ScoredTrial]) -> pd.Da
     fixed = [score for score in ranked if score.features == FIXED][:1]
     shown = [*learned, *[score for score in ranked if score.model == plain][:1], *fixed]
     others = ["outage_caused_pct", "capacity_lost_pct"] if setup.data.links else list(METRIC_NAMES)
-    columns = [name for name in table if name in ("features", "model", setup.metric, "±", *others)]
+    columns = [
+        name for name in table if name in ("features", "model", setup.metric, "interval_low", "interval_high", *others)
+    ]
     return table.loc[[score in shown for score in ranked], columns]
 
 
@@ -74,8 +81,14 @@ def _chart(setup: Setup, scored: list[ScoredTrial]) -> Dots:
         outage = grid(models, features, [score.scores["outage_caused_pct"] for score in scored])
         return Dots("outage", "Outage that each selector causes. Less is better.", outage, "outage_caused_pct")
     values = grid(models, features, [score.scores[setup.metric] for score in scored])
-    widths = grid(models, features, [score.half_width(setup.metric) for score in scored])
-    return Dots("scores", "Each model on each feature space, with 95% intervals.", values, setup.metric, widths)
+    low, high = (grid(models, features, ends) for ends in np.transpose([s.interval(setup.metric) for s in scored]))
+    return Dots("scores", "Each model on each feature space, with 95% intervals.", values, setup.metric, (low, high))
+
+
+def _groups(best: ScoredTrial) -> TableExhibit:
+    groups = best.by_group()
+    which = "each held-out group" if len(groups) <= MAX_GROUPS_LISTED else f"{MAX_GROUPS_LISTED:,} held-out groups"
+    return TableExhibit("groups", f"The best pipeline on {which}, worst first.", groups.head(MAX_GROUPS_LISTED))
 
 
 def _spaces(scored: list[ScoredTrial]) -> pd.DataFrame:

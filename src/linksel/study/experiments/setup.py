@@ -39,6 +39,10 @@ class Setup:
         return self.split.divide(self.data.codes, self.split.blocks(self.data), self.seed)
 
     @property
+    def has_named_groups(self) -> bool:
+        return self.split.kind == "grouped" and bool(self.data.group_names)
+
+    @property
     def is_over_time(self) -> bool:
         """Whether the rows are a hop's history, in which a wrong choice costs time down."""
         return self.data.times is not None and self.data.links is not None

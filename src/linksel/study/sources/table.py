@@ -12,7 +12,7 @@ from linksel.errors import InputError
 from linksel.study.data.dataset import Codes, Dataset, column_groups
 from linksel.study.pipelines.fitting import sample_rows
 from linksel.study.sources.base import DataSource
-from linksel.study.sources.copies import exact_copies, recording_column, stretches
+from linksel.study.sources.copies import clumps, exact_copies, recording_column, stretches
 from linksel.study.sources.screening import MAX_CATEGORIES, holds_numbers, screen
 from linksel.tables import find_column, flags_as_numbers, iter_table, numeric_columns, parse_times, place, read_table
 
@@ -62,9 +62,10 @@ class TableSource(DataSource):
         features, categories = _as_numbers(pd.concat([numbers, text], axis=1)[kept], text.columns)
         if (width := len(kept) + sum(map(len, categories.values())) - len(categories)) > MAX_FEATURES:
             raise InputError(f"{self._name} has {width:,} features and categories, over the limit of {MAX_FEATURES:,}")
-        groups, warnings = None, [*warnings, *_encoding_notes(features, categories)]
+        groups, names, warnings = None, list[str](), [*warnings, *_encoding_notes(features, categories)]
         if group and not table[group].is_unique:
-            groups = pd.factorize(table[group])[0]
+            groups, values = pd.factorize(table[group])
+            names = list(map(str, values))
             warnings += _lone_classes(labels, codes, groups, group)
         elif not time:
             if not group and (name := recording_column(table[others.columns.drop(kept)], features, codes)):
@@ -73,14 +74,22 @@ class TableSource(DataSource):
                 return replace(data, warnings=(found, *data.warnings))
             is_first = ~exact_copies(features, codes)
             table, features, codes = table[is_first], features[is_first], codes[is_first]
-            groups = None if group else stretches(features, codes)
-            warnings += _copy_notes(int((~is_first).sum()), groups is not None)
+            if copies := (~is_first).sum():
+                warnings.append(
+                    f"{copies:,} rows repeat an earlier row exactly. They were left out, lest they test themselves."
+                )
+            if not group and (near := _near_copies(features, codes)):
+                groups, note = near
+                firsts = rows[is_first][np.unique(groups, return_index=True)[1]]
+                names = [f"from {place(others.index, int(row))}" for row in firsts]
+                warnings.append(note)
         return Dataset(
             f"{len(codes):,} rows of {Path(self._name).name}, with {len(kept)} features and the label {label}",
             features.reset_index(drop=True),
             labels,
             codes,
             groups=groups,
+            group_names=names,
             times=pd.DatetimeIndex(parse_times(table[time], self._name)) if time else None,
             tags=table.drop(columns=[label, *numbers.columns.intersection(kept)]).reset_index(drop=True),
             column_groups=column_groups(kept),
@@ -189,14 +198,21 @@ def _drop_column(table: pd.DataFrame) -> str | None:
     return None if drop and table[drop].dtype.kind == "f" and (table[drop] % 1 > 0).any() else drop
 
 
-def _copy_notes(copies: int, has_stretches: bool) -> list[str]:
-    exact = f"{copies:,} rows repeat an earlier row exactly. They were left out, lest they test themselves."
-    near = Note(
-        "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out together. "
-        "A recording that spans several stretches still flatters the scores.",
-        "Name the recordings with `group`, or give `time`.",
-    )
-    return [exact] * bool(copies) + [near] * has_stretches
+def _near_copies(features: pd.DataFrame, codes: Codes) -> tuple[Codes, Note] | None:
+    """Groups that hold near copies together, and the warning that says so."""
+    if (groups := stretches(features, codes)) is not None:
+        return groups, Note(
+            "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out "
+            "together. A recording that spans several stretches still flatters the scores.",
+            "Name the recordings with `group`, or give `time`.",
+        )
+    if (groups := clumps(features, codes)) is not None:
+        return groups, Note(
+            f"Many rows are near copies of others, so the table is held out in {groups.max() + 1:,} groups of like "
+            "rows. Copies that lie further apart still flatter the scores.",
+            "Name their source with `group`.",
+        )
+    return None
 
 
 def _lone_classes(labels: tuple[object, ...], codes: Codes, groups: Codes, group: str) -> list[str]:
