@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from linksel import simulate_links, simulate_weather, train
+from linksel.channels import read_features
 from linksel.cli import COMMANDS, SIMULATIONS, build_app
 from linksel.tables import write_table
 
@@ -37,6 +38,7 @@ USES = [
     f"run --data links.csv --label link --features original {TREE} --jobs 1 --out out",
     "predict table.linksel links.csv --out out.csv",
     "predict weather.linksel weather.csv --distance-m 900 --out out.csv",
+    "predict responses.linksel responses.npy --out out.csv",
     "export table.linksel --to c --out out.c",
     "export table.linksel --to onnx --out out.onnx",
     "serve table.linksel",
@@ -54,6 +56,7 @@ NO_EFFECT_HERE = {
     "--no-stop-early": "there is one pipeline",
     "--stop-early": "there is one pipeline",
     "--peaks": "it is the default",
+    "--no-noise-free": "it is the default",
     "--one-station": "there is one file",
 }
 
@@ -72,10 +75,12 @@ def inputs(tmp_path_factory):
     tables |= {"fleet": {**tables["log"], "hop": "A"}, "fleet-hops": [hop | {"equipment": "starter"}]}
     for name, table in tables.items():
         write_table(pd.DataFrame(table), folder / f"{name}.csv")
-    np.save(folder / "responses.npy", (rng.normal(size=(5, 200)) + 0j) * 1e-5 + np.eye(1, 200, 40) / 100)
+    np.save(folder / "responses.npy", (rng.normal(size=(24, 200)) + 0j) * 1e-5 + np.eye(1, 200, 40) / 100)
     options = {"model": "decision-tree", "folds": 2}
     train(data=links, label="link", **options).save(folder / "table.linksel")
     train((300, 4000), weather, **options).save(folder / "weather.linksel")
+    features = read_features(folder / "responses.npy", tap_spacing_ns=1).assign(label=["LOS", "NLOS"] * 12)
+    train(data=features, label="label", features="original", **options).save(folder / "responses.linksel")
     return folder
 
 

@@ -18,7 +18,7 @@ MAX_BYTES = 16 * MAX_SAMPLES
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     """Every array of numbers or text. The fields of a MATLAB struct are named `struct.field`."""
-    _require_small(path, path.stat().st_size)
+    require_small(path, path.stat().st_size)
     try:
         return read_matlab(path, MAX_SAMPLES) if path.suffix.lower() == ".mat" else _numpy(path)
     except InputError:
@@ -54,13 +54,13 @@ def _numpy(path: Path) -> dict[str, np.ndarray]:
         return {"responses": np.lib.format.open_memmap(path, mode="r")}
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
-        _require_small(path, sum(member.file_size for member in members))
+        require_small(path, sum(member.file_size for member in members))
         return {
             member.filename.removesuffix(".npy"): np.lib.format.read_array(archive.open(member), allow_pickle=False)
             for member in members
         }
 
 
-def _require_small(path: Path, size: int) -> None:
+def require_small(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path} holds over {MAX_BYTES // 10**6} MB, which is the limit; split it into several files")

@@ -10,7 +10,9 @@ from linksel.channels.rays import Rays
 
 ANGLE_SPREADS = ("asa_deg", "asd_deg", "esa_deg", "esd_deg")
 FEATURES = ("delay_spread_s", "path_loss_db", "k_factor_db", *ANGLE_SPREADS)
+FIRST_PATH = ("first_path_db", "first_path_share_db", "energy_rise_s")
 MAX_K_FACTOR_DB = 60
+FIRST_PATH_S = 3e-9
 
 
 def delay_moments_s(delay_s: np.ndarray, power: np.ndarray) -> tuple[FloatArray, FloatArray]:
@@ -25,6 +27,15 @@ def k_factor_db(power: np.ndarray) -> FloatArray:
     strongest = power.max(axis=-1).astype(float)
     rest = power.sum(axis=-1, dtype=float) - strongest
     return -10 * np.log10(np.maximum(rest / strongest, 10 ** (-MAX_K_FACTOR_DB / 10)))
+
+
+def first_path_features(delay_s: np.ndarray, power: np.ndarray, is_first: np.ndarray) -> dict[str, FloatArray]:
+    """The power in the taps that `is_first` marks, its share of the whole, and the delay at a tenth of the energy."""
+    whole = power.sum(axis=-1)
+    first = np.minimum((power * is_first).sum(axis=-1), whole)
+    at_tenth = (np.cumsum(power, axis=-1) >= whole[:, None] / 10).argmax(axis=-1, keepdims=True)
+    rise_s = np.maximum(np.take_along_axis(delay_s, at_tenth, -1)[:, 0], 0)
+    return dict(zip(FIRST_PATH, (10 * np.log10(first), 10 * np.log10(first / whole), rise_s), strict=True))
 
 
 def angle_spread_deg(angles_deg: ArrayLike, power: ArrayLike) -> FloatArray:

@@ -5,7 +5,7 @@ from pydantic import Field
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from linksel._core import FloatArray
-from linksel.channels.features import delay_moments_s, k_factor_db
+from linksel.channels.features import FIRST_PATH_S, delay_moments_s, first_path_features, k_factor_db
 from linksel.channels.scenarios import TableEntry
 
 LEAST_NOISY_TAPS = 32
@@ -42,7 +42,8 @@ class Profiles:
         self.is_signal |= uniform_filter1d(self.power, SMOOTHING_TAPS, mode="constant") > in_run
         self.has_path = (peak > in_one)[:, 0]
         level = np.minimum(np.maximum(in_one, peak * 10 ** (-window.first_path_db / 10)), peak)
-        self.first = _next_peak(self.power, (self.power >= level).argmax(axis=1))
+        self.onset = (self.power >= level).argmax(axis=1)
+        self.first = _next_peak(self.power, self.onset)
         self.start = self.first - window.lead_taps
         self.stop = self._end_of_signal() if window.window_taps is None else self.start + window.window_taps
 
@@ -64,6 +65,9 @@ class Profiles:
         mean_s, spread_s = delay_moments_s(delay_s, signal)
         amplitude = np.sqrt(self.power) * inside
         amplitude /= amplitude.max(axis=1, keepdims=True)
+        since_onset_s = (taps - self.onset[:, None]) * tap_spacing_s
+        # A pulse that is wider than the first path's span is taken up to the tap after its peak.
+        is_first = (since_onset_s >= 0) & ((since_onset_s < FIRST_PATH_S) | (taps <= self.first[:, None] + 1))
         return {
             "delay_spread_s": spread_s,
             "path_loss_db": -10 * np.log10(signal.sum(axis=1)),
@@ -72,6 +76,7 @@ class Profiles:
             "rise_time_s": ((amplitude >= 0.9).argmax(axis=1) - (amplitude >= 0.1).argmax(axis=1)) * tap_spacing_s,
             "mean_excess_delay_s": mean_s,
             "first_path_index": (self.first - self.turn[:, 0]) % len(taps),
+            **first_path_features(since_onset_s, signal, is_first),
         }
 
     def _without_noise(self, inside: np.ndarray, delay_s: FloatArray) -> FloatArray:

@@ -9,17 +9,19 @@ import pandas as pd
 
 from linksel.channels.conventions import (
     DELAYS,
+    FREQUENCIES,
     RATES,
     SPACINGS,
+    SUBCARRIER_SPACINGS,
     TAGS,
     Reading,
     amplitudes,
+    as_taps,
     column_key,
     even_step,
-    tap_spacing_s,
     taps_last,
 )
-from linksel.channels.features import path_features
+from linksel.channels.features import FIRST_PATH_S, first_path_features, path_features
 from linksel.channels.profiles import LEAST_NOISY_TAPS
 from linksel.channels.responses import response_features
 from linksel.channels.simulation import MAX_SAMPLES
@@ -34,18 +36,30 @@ _NUMBERED = re.compile(r"(\D*)(\d+)(\D*)")
 
 def table_features(path: Path, reading: Reading) -> pd.DataFrame:
     table = read_response_table(path)
-    known = named_numbers(table, [*SPACINGS, *RATES], path)
+    known = named_numbers(table, [*SPACINGS, *RATES, *SUBCARRIER_SPACINGS], path)
     if (amplitude := _tap_amplitudes(table, path, reading)) is not None:
+        if reading.domain == "frequency" and amplitude.dtype.kind != "c" and (phase := find(table, ["phase_deg"])):
+            amplitude = amplitude * np.exp(1j * np.radians(numbers(table, phase, path)))
         return _from_rows(table, amplitude, known, path, reading)
     data, others = _numbered_columns(table, path)
-    has_delays = find(others, [name for name in DELAYS if not name.startswith("time")])
+    has_delays = bool(find(others, [name for name in DELAYS if not name.startswith("time")]))
+    has_delays = has_delays or any(np.ptp(values) > 0 for values in _frequencies(others, path, reading).values())
     axis = 0 if reading.tap_axis is None and has_delays else reading.tap_axis
     taps = taps_last(amplitudes(data, reading.values), axis, {})
     if axis in (0, -2) or data.shape[1] == 1:  # a column for each response
-        return response_features(taps, tap_spacing_s(known | named_numbers(others, DELAYS, path), reading), reading)
-    features = response_features(taps, tap_spacing_s(known, reading), reading)
+        known |= named_numbers(others, DELAYS, path) | _frequencies(others, path, reading)
+        return response_features(*as_taps(taps, known, reading), reading)
+    features = response_features(*as_taps(taps, known, reading), reading)
     kept = [name for name in others if name not in features and column_key(name) not in map(column_key, known)]
     return features.join(others[kept].reset_index(drop=True))
+
+
+def _frequencies(table: pd.DataFrame, path: Path, reading: Reading) -> dict[str, np.ndarray]:
+    if reading.domain != "frequency":
+        return {}
+    if unitless := find(table, ["frequency", "freq"]):
+        raise InputError(f"the column {unitless!r} needs its unit in its name, as in frequency_hz or frequency_ghz")
+    return named_numbers(table, FREQUENCIES, path)
 
 
 def _from_rows(
@@ -55,24 +69,43 @@ def _from_rows(
     delay_s = next((values * DELAYS[name] for name, values in named_numbers(table, DELAYS, path).items()), None)
     if delay_s is None and (unitless := find(table, ["delay", "tau"])):
         raise InputError(f"the column {unitless!r} needs its unit in its name: delay_s, delay_us or delay_ns")
-    places = next(iter(named_numbers(table, ["tap", "index", "sample"], path).values()), np.arange(len(table)))
-    order = places if delay_s is None else delay_s
+    places = next(
+        iter(named_numbers(table, ["tap", "index", "sample", "subcarrier"], path).values()), np.arange(len(table))
+    )
+    band = _frequencies(table, path, reading) or named_numbers(table, FREQUENCIES, path)
+    band = {name: values for name, values in band.items() if delay_s is None and np.ptp(values) > 0}
+    if reading.domain == "frequency" and delay_s is not None:
+        raise InputError("the rows have delays, so they are no frequency response")
+    order = (
+        delay_s
+        if delay_s is not None
+        else next(iter(band.values()))
+        if reading.domain == "frequency" and band
+        else places
+    )
     angles = {ANGLES[name]: values for name, values in named_numbers(table, ANGLES, path).items()}
     tags = {"record": find(table, ["record", "response", "snapshot"])} | {name: find(table, [name]) for name in TAGS}
     tags = {name: column for name, column in tags.items() if column}
     groups = _responses(table, list(tags.values()), order)
-    if not angles and any((np.diff(order[rows]) == 0).any() for rows in groups):
+    is_used = amplitude != 0 if delay_s is not None else np.ones(len(table), bool)  # ray tracers pad with empty paths
+    if not angles and any((np.diff(order[rows[is_used[rows]]]) == 0).any() for rows in groups):
         raise InputError("a delay or tap occurs twice; if there are several responses, number them in a column record")
     steps = np.array([even_step(order[rows]) for rows in groups], float)
     if delay_s is not None and (angles or np.isnan(steps).any()):
-        if not (angles or reading.noise_free) and max(map(len, groups)) >= LEAST_NOISY_TAPS:
+        if (
+            not (angles or reading.noise_free)
+            and max(len(np.unique(order[rows])) for rows in groups) >= LEAST_NOISY_TAPS
+        ):
             raise InputError("the delays are uneven. Is a tap missing? If the rows are paths, give `noise_free`")
         features = _path_lists(groups, delay_s, amplitude, angles)
     elif angles or not np.ptp(steps) <= 0.01 * steps[0]:
         raise InputError("the rows are neither taps in equal steps, nor paths with a column delay_s or delay_ns")
     else:
         known = known if delay_s is None else known | {"delay_s": delay_s[groups[0]]}
-        features = response_features(_padded(groups, amplitude), tap_spacing_s(known, reading), reading)
+        known = known | {name: values[groups[0]] for name, values in band.items()}
+        if reading.domain == "frequency" and len(set(map(len, groups))) > 1:
+            raise InputError("the frequency responses differ in their number of points")
+        features = response_features(*as_taps(_padded(groups, amplitude), known, reading), reading)
     firsts = [rows[0] for rows in groups]
     return features.assign(**{name: table[column].to_numpy()[firsts] for name, column in tags.items()})
 
@@ -100,8 +133,11 @@ def _path_lists(
     power = _padded(groups, np.abs(amplitude) ** 2)
     for index in np.flatnonzero(~power.any(axis=1) | ~np.isfinite(power).all(axis=1))[:1]:
         raise InputError(f"response {index} (counted from 0) is all zero, or has an infinite path")
-    features = path_features(_padded(groups, delay_s), power, {name: _padded(groups, angles[name]) for name in angles})
-    return pd.DataFrame(features).assign(path_loss_db=-10 * np.log10(power.sum(axis=1)))
+    delay_s = _padded(groups, delay_s)
+    delay_s -= np.where(power > 0, delay_s, np.inf).min(axis=1, keepdims=True)
+    features = path_features(delay_s, power, {name: _padded(groups, angles[name]) for name in angles})
+    features["path_loss_db"] = -10 * np.log10(power.sum(axis=1))
+    return pd.DataFrame(features | first_path_features(delay_s, power, delay_s < FIRST_PATH_S))
 
 
 def _tap_amplitudes(table: pd.DataFrame, path: Path, reading: Reading) -> np.ndarray | None:

@@ -35,10 +35,11 @@ def train(
         The model file to write, such as hop.linksel.
     features
         The feature space: original (the default for a table, and with --max-flash-kb), physics (for weather),
-        environment, pca, kernel-pca, lasso-kernel-pca or lasso-vif-kernel-pca.
+        first-path (for measured responses), first-path-share (for simulated ones), environment, pca, kernel-pca,
+        lasso-kernel-pca or lasso-vif-kernel-pca.
     model
         random-forest (the default), gradient-boosting, xgboost, mlp, decision-tree, svm, linear-svm,
-        logistic-regression, knn, gmm, k-means or majority.
+        logistic-regression (the default for line of sight from responses), knn, gmm, k-means or majority.
     safe_label
         The answer for missing or implausible input. On weather, by default, the link that is up most often.
     max_flash_kb

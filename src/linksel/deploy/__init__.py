@@ -17,9 +17,19 @@ from linksel.deploy.saved.model import Decision, Label, Model, load_model, with_
 if TYPE_CHECKING:
     from linksel.deploy.export.exporting import Export, export_model
     from linksel.deploy.lowering.pipelines import lower
-    from linksel.deploy.saved.streaming import Predictions, predict_file
+    from linksel.deploy.saved.streaming import Predictions, predict_file, predict_responses
 
-__all__ = ["Decision", "Export", "Model", "Predictions", "export_model", "load_model", "lower", "predict_file"]
+__all__ = [
+    "Decision",
+    "Export",
+    "Model",
+    "Predictions",
+    "export_model",
+    "load_model",
+    "lower",
+    "predict_file",
+    "predict_responses",
+]
 
 # These need scikit-learn, pandas or Jinja, which deciding does not, so each is imported on first use.
 _HOMES = {
@@ -28,6 +38,7 @@ _HOMES = {
     "export_model": "export.exporting",
     "lower": "lowering.pipelines",
     "predict_file": "saved.streaming",
+    "predict_responses": "saved.streaming",
 }
 
 

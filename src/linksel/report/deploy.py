@@ -18,6 +18,7 @@ SCORES = {
     "accuracy": ("Accuracy", 100),
     "balanced_accuracy": ("Balanced accuracy", 100),
     "macro_f1": ("Macro F1", 100),
+    "rule_balanced_accuracy": ("Balanced accuracy of the 6 dB rule", 100),
     "outage_pct": ("Outage", 1),
     "outage_caused_pct": ("Avoidable outage", 1),
     "capacity_lost_pct": ("Capacity lost", 1),
@@ -85,7 +86,13 @@ class ModelView(View[Model]):
 class PredictionsView(View[Predictions]):
     def headline(self) -> str:
         decided = self.result.reasons.get("model", 0)
-        return f"The model decided {decided:,} of {self.result.rows:,} rows with every input in range."
+        text = f"The model decided {decided:,} of {self.result.rows:,} rows with every input in range."
+        if not (score := self.result.score):
+            return text
+        return (
+            f"{text} On the {score['rows']:,} rows with a label, its accuracy is {score['accuracy']:.1%} and its "
+            f"balanced accuracy {score['balanced_accuracy']:.1%}. Rows that it was trained on would flatter both."
+        )
 
     def table(self) -> Table:
         counts = [(str(label), rows) for label, rows in self.result.labels.items()]

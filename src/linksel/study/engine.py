@@ -60,8 +60,8 @@ def run_study(
         A `Hop`, its length in metres or a range of lengths; and a weather record in place of the study's own data.
         `distance_m` is another name for `hop`.
     study
-        A preset's name, a TOML file, or the same settings as a mapping. By default `table` with `data`, `weather`
-        with `weather`, and otherwise `link-selection`. It may also be the first argument.
+        A preset's name, a TOML file, or the same settings as a mapping. By default `table` or `responses` with
+        `data`, `weather` with `weather`, and otherwise `link-selection`. It may also be the first argument.
     data, label, group, time, ignore
         A table in place of the study's own data, and its label column. Rows that share a `group` stay on one side of
         each split; with `time`, a model is tested only on later rows; `ignore` leaves columns out.
@@ -122,6 +122,8 @@ def run_study(
         model_settings,
     )
     lab = SetupFactory(definition, quick, effective_n_jobs(jobs))
+    if study is None and data is not None and (preset := lab.preset_for_responses()):
+        lab.use(definition := load_study(preset, changes, model_settings))
     # Everything is planned before the first fit, so that bad settings are refused at once.
     plans = [(each, lab.setup(each)) for each in definition.experiments if each.quick or not quick]
     trials = [experiment.trials(setup) for experiment, setup in plans]

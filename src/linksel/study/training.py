@@ -73,9 +73,11 @@ def train(
         Or a hop's log of levels. The model then predicts the best link at the next poll from each `LINK_snr_db`.
     features
         A feature space. The default is `physics` on weather, and `original` on a table or with `max_flash_kb`.
+        For line of sight from responses it is `first-path`, or `first-path-share` if they are simulated.
         `reduce` is another name for it.
     model
-        A classifier, by name or from scikit-learn. The default is `random-forest`.
+        A classifier, by name or from scikit-learn. The default is `random-forest` or, for those responses,
+        `logistic-regression` with balanced classes.
     model_settings
         scikit-learn's parameters for it, such as `{"max_depth": 8}`.
     folds, repeats
@@ -106,17 +108,22 @@ def train(
     budget = None if max_flash_kb is None else FlashBudget(max_flash_kb, core, model_settings or {})
     if core != CORE and not budget:
         raise InputError("`core` says where the flash is measured, so it needs `max_flash_kb`")
-    if features is None:  # only on the original inputs is a tree exact in float32, and free of floating point
-        features = "original" if weather is None or budget else "physics"
-    models = [model] if model is not None else SEARCHED if budget else ["random-forest"]
+    # Only on the original inputs is a tree exact in float32, and free of floating point.
+    usual = {"features": ["original" if weather is None or budget else "physics"], "models": ["random-forest"]}
+    models = [model] if model is not None else SEARCHED if budget else None
     log = None if log is None else as_log(log)
     arguments = {"distance_m": hop, "equipment": equipment, "rule": rule, "assume": assume, "peaks": peaks}
     source = data_changes(
         data, weather, log, label=label, group=group, time=time, ignore=ignore, max_rows=max_rows, **arguments
     )
-    changes = {"data": source, **part_changes([features], models), **split_changes(folds, repeats)}
-    study = load_study({"seed": seed, "split": {"repeats": 1}}, changes, model_settings)
-    setup = SetupFactory(study).setup(study.experiments[0])
+    spaces = None if features is None else [features]
+    changes = {"data": source, **part_changes(spaces, models), **split_changes(folds, repeats)}
+    basis = {"seed": seed, "split": {"repeats": 1}}
+    lab = SetupFactory(study := load_study(basis | usual, changes, model_settings))
+    if preset := lab.preset_for_responses():
+        suited = {"features": preset["features"][:1], "models": preset["models"][:1]}
+        lab.use(study := load_study(preset | basis | suited, changes, model_settings))
+    setup = lab.setup(study.experiments[0])
     rows, trials = setup.data, setup.trials()
     if log is not None and rows.links and safe_label is None:  # the rows count a lost poll as down, but it is not
         safe_label = sturdiest_link(rows.links.equipment, log.trace(rows.links.equipment).snr_db)
@@ -181,6 +188,12 @@ def _described(
         zip(("metric", "low", "high"), (setup.metric, *scored.interval(setup.metric)), strict=True)
     )
     about |= {"seed": setup.seed, "versions": versions(), **facts}
+    if rows.label_column is not None:
+        about["label_column"] = rows.label_column
+    if rows.response_settings is not None:
+        about["responses"] = rows.response_settings
+        for rule in setup.baselines():
+            about["rule_balanced_accuracy"] = rule.scores["balanced_accuracy"]
     if rows.links is not None:
         about |= model.about or {"weather": True}
         about |= {"rule": rows.links.rule, "equipment": rows.links.equipment.model_dump(mode="json")}

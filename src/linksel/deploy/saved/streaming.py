@@ -1,20 +1,23 @@
 """Applying a model to a file, a few megabytes at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
+from os.path import abspath, commonpath
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, PathLike, refuse_overwriting
+from linksel.channels import read_features, response_files
 from linksel.deploy.saved.inputs import require_no_lookalike
 from linksel.deploy.saved.likeness import Likeness
 from linksel.deploy.saved.model import Model
+from linksel.deploy.saved.scoring import Pairs, count_pairs, score
 from linksel.errors import InputError
 from linksel.results import Result
 from linksel.tables import find_column, iter_table, require_our_units, write_table
@@ -33,6 +36,8 @@ class Predictions(Result):
     labels: Mapping[object, int]
     reasons: Mapping[str, int]
     notes: tuple[str, ...]
+    score: Mapping[str, float] | None = None
+    """If the file has the true labels: the `rows` with one, the `accuracy` and the `balanced_accuracy`."""
 
     view_name = "linksel.report.deploy:PredictionsView"
 
@@ -57,7 +62,7 @@ def predict_file(
     assume
         For a model trained on weather, a value for the gaps in a quantity, such as `{"rain_mm_h": 0}`.
     read_record
-        Read the file as a weather record, or a log, with this function, whatever its columns.
+        Read the file as a weather record, a log or responses, with this function, whatever its columns.
 
     Returns
     -------
@@ -69,6 +74,7 @@ def predict_file(
         raise InputError("weather can be assumed only for a model that was trained on weather")
     labels: Counter[object] = Counter()
     reasons: Counter[str] = Counter()
+    pairs: Pairs = Counter()
     notes: dict[str, None] = {}
     likeness = Likeness(model, constants)
 
@@ -86,21 +92,45 @@ def predict_file(
             likeness.add(rows)
             labels.update(decisions["label"].value_counts().to_dict())
             reasons.update(decisions["reason"].value_counts().to_dict())
+            pairs.update(count_pairs(model, chunk, decisions["label"]))
             notes.update(dict.fromkeys([*chunk.attrs.get("notes", []), *assumed, *_defaults(model, chunk, constants)]))
             yield pd.concat([chunk, decisions.rename(columns=ADDED)], axis=1)
 
     chunks = _chunks(model, Path(table), str(out).lower().endswith(".csv"), [*constants, *assume], read_record)
     rows = write_table(decided(_shortened(chunks)), out)
-    return Predictions(
-        rows, dict(labels), dict(reasons), (*likeness.notes(table), *notes, *_distrusted(model, reasons))
-    )
+    remarks = *likeness.notes(table), *notes, *_distrusted(model, reasons)
+    return Predictions(rows, dict(labels), dict(reasons), remarks, score(model, pairs))
+
+
+def predict_responses(
+    model: Model, files: PathLike | Sequence[PathLike], out: PathLike, **settings: Any
+) -> Predictions:
+    """Write each response's features to `out`, with the columns `predicted`, `confidence` and `reason` added.
+
+    Parameters
+    ----------
+    files, **settings
+        As for `read_features`. Settings that are not given are those with which the training features were made.
+
+    Returns
+    -------
+    Predictions
+    """
+    if not isinstance(saved := model.about.get("responses"), Mapping):
+        raise InputError("this model was not trained on features from responses, so give it a table of its inputs")
+    files = response_files(files)
+    refuse_overwriting([out], [*files, settings.get("labels")])
+    if settings.get("domain") == "time":
+        saved = {key: value for key, value in saved.items() if key != "taper"}
+    table = read_features(files, **{**saved, **settings})
+    return predict_file(model, commonpath(map(abspath, files)) if files[1:] else files[0], out, read_record=lambda _: table)
 
 
 def _chunks(
     model: Model, table: Path, as_written: bool, given: list[str], read_record: RecordReader | None
 ) -> Iterable[pd.DataFrame]:
     """The table's own rows if it holds the model's inputs, and otherwise the weather record that it is."""
-    if model.log_equipment and read_record:
+    if read_record and (model.log_equipment or "responses" in model.about):
         return [read_record(table)]
     chunks = iter_table(table, as_written=as_written)
     if not (model.equipment or read_record):

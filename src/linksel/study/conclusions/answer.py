@@ -52,7 +52,10 @@ def _held_out(setup: Setup) -> str:
 
 def _against_the_rule(setup: Setup, ranked: list[ScoredTrial], subject: str) -> str:
     data = setup.data
-    if data.links is None:
+    if data.links is None and (rules := setup.baselines()):
+        plain = rules[0]
+        name, advice = f"{plain.model} rule", "The rule needs neither training nor calibration."
+    elif data.links is None:
         commonest = int(np.bincount(data.codes).argmax())
         plain = ScoredTrial.without_fit(RULE, "majority", np.full(len(data.codes), commonest), data, setup.folds)
         name, advice = f"rule of always answering {data.labels[commonest]}", "Nothing here shows that learning helps."

@@ -44,6 +44,9 @@ class Dataset:
     """The categories of each text column."""
     group_names: Sequence[str] = ()
     """What to call each group of a user's table."""
+    label_column: str | None = None
+    response_settings: Mapping[str, Any] | None = None
+    """For a table that `read_features` made, its settings."""
 
     def columns(self, names: list[str]) -> list[str]:
         """Expand column names and names of column groups, in the frame's order."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from linksel.study.conclusions.findings import Dots, Exhibit, Finding, TableExhibit
 from linksel.study.conclusions.groups import MAX_GROUPS_LISTED
+from linksel.study.data.responses import SIGHT_RULE
 from linksel.study.execution.cache import FitCache
 from linksel.study.execution.trials import ScoredTrial
 from linksel.study.experiments.base import Experiment, grid, score_frame
@@ -66,7 +67,7 @@ def _best(setup: Setup, table: pd.DataFrame, ranked: list[ScoredTrial]) -> pd.Da
     comparable = (score for score in ranked if len(score.folds) == len(setup.folds) or not setup.is_over_time)
     learned = [score for score in comparable if score.trial and score.model != "majority"][:BEST_SHOWN]
     plain = setup.data.links.rule if setup.data.links else "majority"
-    fixed = [score for score in ranked if score.features == FIXED][:1]
+    fixed = [score for score in ranked if score.features == FIXED or score.model == SIGHT_RULE][:1]
     shown = [*learned, *[score for score in ranked if score.model == plain][:1], *fixed]
     others = ["outage_caused_pct", "capacity_lost_pct"] if setup.data.links else list(METRIC_NAMES)
     columns = [

@@ -10,6 +10,7 @@ import numpy as np
 
 from linksel.statistics import Comparison, compare
 from linksel.study.data.dataset import Dataset
+from linksel.study.data.responses import SIGHT_RULE, rule_choices
 from linksel.study.data.splits import Fold, Split
 from linksel.study.execution.trials import ScoredTrial, Trial
 from linksel.study.pipelines.catalogue import Catalogue
@@ -69,10 +70,13 @@ class Setup:
         return [Trial(name, recipe, learner, *rest) for name, recipe in recipes.items() for learner in learners]
 
     def baselines(self, folds: Sequence[Fold] | None = None) -> list[ScoredTrial]:
-        """What needs no learning: each rule, and each link used alone. Empty for data without link budgets."""
+        """What needs no learning: each rule, and each link used alone. For responses, the 6 dB rule."""
         links, rows = self.data.links, len(self.data.codes)
         if links is None:
-            return []
+            codes = rule_choices(self.data)
+            if codes is None:
+                return []
+            return [ScoredTrial.without_fit(RULE, SIGHT_RULE, codes, self.data, folds or self.folds)]
         choices = [(RULE, rule, codes) for rule, codes in links.choices.items()]
         choices += [(FIXED, ALWAYS + name, np.full(rows, code)) for code, name in enumerate(links.equipment.names)]
         return [ScoredTrial.without_fit(*choice, self.data, folds or self.folds) for choice in choices]

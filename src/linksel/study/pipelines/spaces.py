@@ -11,6 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from linksel.channels import FIRST_PATH
 from linksel.errors import InputError, import_extra
 from linksel.reduction import MAX_COMPONENTS, KernelPCA, LassoSelector, VIFSelector
 from linksel.study.data.dataset import Dataset
@@ -115,6 +116,8 @@ SPACES = {
     "original": FeatureSpace(),
     "environment": FeatureSpace(columns=["environment"]),
     "physics": FeatureSpace(physics=True),
+    "first-path": FeatureSpace(columns=list(FIRST_PATH)),
+    "first-path-share": FeatureSpace(columns=["first_path_share_db"]),
     "pca": FeatureSpace(reducer="pca"),
     "kernel-pca": FeatureSpace(reducer="kernel-pca"),
     "lasso-kernel-pca": FeatureSpace(lasso=True, reducer="kernel-pca", components=2),

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from linksel._core import PathLike, validate
+from linksel._core import PathLike, read_settings, validate
 from linksel.study.data.dataset import Dataset
+from linksel.study.data.responses import suited_spaces
 from linksel.study.data.splits import Split
 from linksel.study.execution.keys import digest
 from linksel.study.experiments.base import Experiment
@@ -41,6 +42,15 @@ class SetupFactory:
             load=lambda changes, seed: self._load(merged(experiment.data, changes), seed),
             jobs=self._jobs,
         )
+
+    def preset_for_responses(self) -> dict[str, Any] | None:
+        """The study to use in place of the usual defaults, if the data are responses that it suits."""
+        spaces = suited_spaces(self._load({}, self._study.seed))
+        return read_settings("responses", "studies") | {"features": spaces} if spaces else None
+
+    def use(self, study: Study) -> None:
+        """Go on with another study of the same data."""
+        self._study = study
 
     def _load(self, changes: Mapping[str, Any], seed: int) -> Dataset:
         key = digest(dict(changes), seed)

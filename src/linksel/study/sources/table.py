@@ -8,6 +8,7 @@ import pandas as pd
 
 from linksel._core import PathLike
 from linksel._display import Note
+from linksel.channels import NOT_FEATURES, stated_settings
 from linksel.errors import InputError
 from linksel.study.data.dataset import Codes, Dataset, column_groups
 from linksel.study.pipelines.fitting import sample_rows
@@ -95,6 +96,8 @@ class TableSource(DataSource):
             column_groups=column_groups(kept),
             is_users=True,
             categories=categories,
+            label_column=label,
+            response_settings=stated_settings(table, self._name) if _is_of_responses(table) else None,
             warnings=(*screened, *warnings),
             notes=() if groups is None or not group else (f"Rows with the same {group} are one group.",),
         )
@@ -105,8 +108,8 @@ class TableSource(DataSource):
         places = [drop, find_column(table, "position_m")] if drop else []
         if "scenario" in table and column_groups(list(table)):
             places.append("scenario")
-        if {"file", "record", "path_loss_db"} <= set(table):
-            places += [name for name in ("label", "source_file") if name in table]
+        if _is_of_responses(table):
+            places += [name for name in NOT_FEATURES if name in table]
         return [*(self._column(table, name) for name in self.ignore), *filter(None, places)]
 
     def _roles(self, table: pd.DataFrame) -> tuple[str, str | None, str | None]:
@@ -190,6 +193,10 @@ def _encoding_notes(features: pd.DataFrame, categories: dict[str, tuple[str, ...
             f"{missing.sum().idxmax()}. Each gap is filled with its column's median in the training rows."
         )
     return notes
+
+
+def _is_of_responses(table: pd.DataFrame) -> bool:
+    return {"file", "record", "path_loss_db"} <= set(table) or "first_path_share_db" in table
 
 
 def _drop_column(table: pd.DataFrame) -> str | None:
