@@ -39,12 +39,12 @@ def screen(numbers: pd.DataFrame, text: pd.DataFrame, codes: Codes, is_grouped: 
     """The columns to learn from, and warnings that name all the others and any that looks too good."""
     kept, warnings, unusable = [], [], []
     sample = sample_rows(codes, SCREENED_ROWS, seed=0)
+    has_other_features = numbers.shape[1] + text.shape[1] > 1
     for name, column in [*numbers.items(), *text.items()]:
         is_number = name in numbers
         values, distinct = pd.factorize(column, use_na_sentinel=False)
         is_name = not is_number or _is_counter(str(name), column, len(distinct))
         fixes_label = len(np.unique(values * (codes.max() + 1) + codes)) == len(distinct)
-        has_other_features = numbers.shape[1] + text.shape[1] > 1
         if is_name and len(distinct) == len(column):
             warnings.append(f"The column {name} identifies the row, so it was left out.")
         elif fixes_label and len(distinct) == len(np.unique(codes)) and has_other_features:
