@@ -56,7 +56,7 @@ def main() -> None:
     print("Rank correlations:", rank_correlations(folder))
     table = read_features(folder / "derived-responses.npz")
     result = run_study(data=table, label="sight", group="id", stop_early=False, jobs=1)
-    print(result.headline(), result.scores[["features", "model", "balanced_accuracy"]], sep="\n")
+    print(result.headline(), result.scores[["features", "model", "balanced_accuracy"]].drop_duplicates(), sep="\n")
     print(f"Features chosen inside the folds: {chosen_inside_the_folds(table):.3f}")
     for bandwidth_mhz in (998.4, 500):
         print(f"Trained on InH at {bandwidth_mhz} MHz: {from_simulation(table, bandwidth_mhz):.3f}")

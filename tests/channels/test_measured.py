@@ -147,7 +147,7 @@ def site(tmp_path, monkeypatch):
 def test_predict_reads_logs_with_the_models_settings_and_scores_them(site, cli):
     assert cli(*shlex.split("features logs --labels labels.csv --gain-db 30 --window-taps 50 --out f.csv")).code == 0
     about = cli(*shlex.split("train --data f.csv --label sight --group file --out m.linksel --json")).json
-    assert (about["model"], about["inputs"]) == ("logistic-regression", list(FIRST_PATH))
+    assert (about["model"], about["features"]) == ("logistic-regression", "first-path")
     assert about["rule_balanced_accuracy"] == 1
     assert load_model("m.linksel").about["responses"] == {"gain_db": 30, "window_taps": 50}
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray
-from linksel.channels import FEATURES
+from linksel.channels import FEATURES, FIRST_PATH
 from linksel.errors import InputError
 from linksel.links import feature_groups
 from linksel.models import TableEncoder
@@ -100,5 +100,5 @@ def column_groups(columns: Sequence[str]) -> dict[str, list[str]]:
     link_groups = feature_groups(columns)
     if link_groups["distance"] and link_groups["weather"]:
         return link_groups
-    measured = [name for name in columns if name in FEATURES]
-    return {"environment": measured} if measured else {}
+    groups = {"environment": FEATURES, "first-path": FIRST_PATH}
+    return {group: found for group, names in groups.items() if (found := [name for name in columns if name in names])}

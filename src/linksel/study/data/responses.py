@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linksel.channels import FIRST_PATH, LOS, RULE_DB, sights
+from linksel.channels import LOS, RULE_DB, sights
 from linksel.study.data.dataset import Codes, Dataset
 
 SIGHT_RULE = f"{RULE_DB} dB"
@@ -14,7 +14,7 @@ def suited_spaces(data: Dataset) -> list[str]:
 
     Of a simulated response's features, only the first path's share carries over to a real radio.
     """
-    if data.response_settings is None or not set(FIRST_PATH) <= set(data.frame):
+    if data.response_settings is None or SHARE not in data.frame:
         return []
     if _in_sight(data) is None and (len(data.labels) > 2 or sights(data.labels)):
         return []

@@ -11,7 +11,6 @@ from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from linksel.channels import FIRST_PATH
 from linksel.errors import InputError, import_extra
 from linksel.reduction import MAX_COMPONENTS, KernelPCA, LassoSelector, VIFSelector
 from linksel.study.data.dataset import Dataset
@@ -116,7 +115,7 @@ SPACES = {
     "original": FeatureSpace(),
     "environment": FeatureSpace(columns=["environment"]),
     "physics": FeatureSpace(physics=True),
-    "first-path": FeatureSpace(columns=list(FIRST_PATH)),
+    "first-path": FeatureSpace(columns=["first-path"]),
     "first-path-share": FeatureSpace(columns=["first_path_share_db"]),
     "pca": FeatureSpace(reducer="pca"),
     "kernel-pca": FeatureSpace(reducer="kernel-pca"),
