@@ -123,7 +123,9 @@ def predict_responses(
     if settings.get("domain") == "time":
         saved = {key: value for key, value in saved.items() if key != "taper"}
     table = read_features(files, **{**saved, **settings})
-    return predict_file(model, commonpath(map(abspath, files)) if files[1:] else files[0], out, read_record=lambda _: table)
+    return predict_file(
+        model, commonpath(map(abspath, files)) if files[1:] else files[0], out, read_record=lambda _: table
+    )
 
 
 def _chunks(
