@@ -66,3 +66,10 @@ def test_a_site_beyond_a_few_unlike_ones_raises_it():
     sites = pd.concat([site(rng, 300, gain_db=10 * number).assign(place=number) for number in range(3)])
     model = train(data=sites, label="los", group="place", model="decision-tree")
     assert [warns(model, site(rng, 300, gain_db=gain_db)) for gain_db in (0, 20, 40)] == [False, False, True]
+
+
+def test_runs_that_nobody_named_count_as_many_placements():
+    rng = np.random.default_rng(4)
+    model = train(data=site(rng, 6000, 40).drop(columns="place"), label="los", model="decision-tree")
+    assert warns(model, site(rng, 6000, 40, gain_db=5))
+    assert sum(warns(model, site(rng, rows, 40)) for rows in [40, 200, 1000, 6000] * 10) <= 2

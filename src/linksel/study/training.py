@@ -161,7 +161,7 @@ def _fitted(trial: Trial, safe_label: Any, is_log: bool) -> Model:
         about={"log": True} if is_log else None,
     )
     if rows.links is None:
-        blocks = training.blocks
+        blocks = training.blocks if rows.independent is None else rows.independent
         if trial.split.kind == "time":  # neighbouring times are alike, so a period is a group
             blocks = blocks * PERIODS // (blocks.max() + 1)
         return with_training_rows(model, training.X, blocks)

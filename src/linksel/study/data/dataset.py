@@ -44,6 +44,8 @@ class Dataset:
     """The categories of each text column."""
     group_names: Sequence[str] = ()
     """What to call each group of a user's table."""
+    independent: Codes | None = None
+    """For groups that were found and not named: a number for each part of them that is independent of the others."""
     label_column: str | None = None
     response_settings: Mapping[str, Any] | None = None
     """For a table that `read_features` made, its settings."""

@@ -78,6 +78,17 @@ def stretches(features: pd.DataFrame, codes: Codes) -> Codes | None:
     return pd.factorize(groups)[0]
 
 
+def pieces(features: pd.DataFrame, codes: Codes, groups: Codes) -> Codes:
+    """`stretches`, cut into pieces of about two recordings each. A stretch may hold many that are independent."""
+    ranks = pd.DataFrame(_ranks(features))
+    rest = ranks - ranks.groupby(codes).transform("mean")
+    by_stretch = rest.groupby(groups)
+    # A row has as much in common with each row of its recording as with the next one.
+    with_stretch, with_next = (by_stretch.sum() ** 2).sum().sum(), (rest * by_stretch.shift()).sum().sum()
+    rows = 2 * with_stretch / with_next if with_next > 0 else len(codes)
+    return pd.factorize(groups * len(codes) + by_stretch.cumcount().to_numpy() // max(rows, 1))[0]
+
+
 def clumps(features: pd.DataFrame, codes: Codes) -> Codes | None:
     """Where rows in any order lie in many small clumps with empty space around them, a group for each clump."""
     largest = min(len(codes) // (CLUMPS_IN_A_CLASS * len(np.unique(codes))), LARGEST_CLUMP)

@@ -13,7 +13,7 @@ from linksel.errors import InputError
 from linksel.study.data.dataset import Codes, Dataset, column_groups
 from linksel.study.pipelines.fitting import sample_rows
 from linksel.study.sources.base import DataSource
-from linksel.study.sources.copies import clumps, exact_copies, recording_column, stretches
+from linksel.study.sources.copies import clumps, exact_copies, pieces, recording_column, stretches
 from linksel.study.sources.screening import MAX_CATEGORIES, holds_numbers, screen
 from linksel.tables import find_column, flags_as_numbers, iter_table, numeric_columns, parse_times, place, read_table
 
@@ -64,6 +64,7 @@ class TableSource(DataSource):
         if (width := len(kept) + sum(map(len, categories.values())) - len(categories)) > MAX_FEATURES:
             raise InputError(f"{self._name} has {width:,} features and categories, over the limit of {MAX_FEATURES:,}")
         groups, names, warnings = None, list[str](), [*warnings, *_encoding_notes(features, categories)]
+        independent = None
         if group and not table[group].is_unique:
             groups, values = pd.factorize(table[group])
             names = list(map(str, values))
@@ -80,7 +81,7 @@ class TableSource(DataSource):
                     f"{copies:,} rows repeat an earlier row exactly. They were left out, lest they test themselves."
                 )
             if not group and (near := _near_copies(features, codes)):
-                groups, note = near
+                groups, independent, note = near
                 firsts = rows[is_first][np.unique(groups, return_index=True)[1]]
                 names = [f"from {place(others.index, int(row))}" for row in firsts]
                 warnings.append(note)
@@ -91,6 +92,7 @@ class TableSource(DataSource):
             codes,
             groups=groups,
             group_names=names,
+            independent=independent,
             times=pd.DatetimeIndex(parse_times(table[time], self._name)) if time else None,
             tags=table.drop(columns=[label, *numbers.columns.intersection(kept)]).reset_index(drop=True),
             column_groups=column_groups(kept),
@@ -205,19 +207,27 @@ def _drop_column(table: pd.DataFrame) -> str | None:
     return None if drop and table[drop].dtype.kind == "f" and (table[drop] % 1 > 0).any() else drop
 
 
-def _near_copies(features: pd.DataFrame, codes: Codes) -> tuple[Codes, Note] | None:
-    """Groups that hold near copies together, and the warning that says so."""
+def _near_copies(features: pd.DataFrame, codes: Codes) -> tuple[Codes, Codes, Note] | None:
+    """Groups that hold near copies together, their independent parts, and the warning that says so."""
     if (groups := stretches(features, codes)) is not None:
-        return groups, Note(
-            "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out "
-            "together. A recording that spans several stretches still flatters the scores.",
-            "Name the recordings with `group`, or give `time`.",
+        return (
+            groups,
+            pieces(features, codes, groups),
+            Note(
+                "Neighbouring rows are near copies, as in a recording, so stretches of consecutive rows are held out "
+                "together. A recording that spans several stretches still flatters the scores.",
+                "Name the recordings with `group`, or give `time`.",
+            ),
         )
     if (groups := clumps(features, codes)) is not None:
-        return groups, Note(
-            f"Many rows are near copies of others, so the table is held out in {groups.max() + 1:,} groups of like "
-            "rows. Copies that lie further apart still flatter the scores.",
-            "Name their source with `group`.",
+        return (
+            groups,
+            groups,
+            Note(
+                f"Many rows are near copies of others, so the table is held out in {groups.max() + 1:,} groups of like "
+                "rows. Copies that lie further apart still flatter the scores.",
+                "Name their source with `group`.",
+            ),
         )
     return None
 
