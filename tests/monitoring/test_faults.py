@@ -133,3 +133,10 @@ def test_dry_air_is_not_credited():
     frame = log(-38 - planned_dbm).rename(columns={"radio_rsl_dbm": "THz_rsl_dbm"})
     result = check(frame, 700, equipment="300ghz")
     assert result.calibrated == load_equipment("300ghz") and "not credited" in result.notes[-1]
+
+
+def test_a_loss_that_is_unsteady_or_came_slowly():
+    swaying_db = during(260) * np.random.default_rng(1).normal(15, 4, len(HOURS))
+    for loss_db in (swaying_db, 15 * np.clip((HOURS - 262) / 6, 0, 1)):
+        _, faults, calibrated_dbm = checked(log(loss_db))
+        assert (faults, calibrated_dbm) == ([near("step", 262, 15, 4, 2)], approx(-50, abs=1.5))

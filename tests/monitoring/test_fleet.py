@@ -75,3 +75,8 @@ def test_a_hop_that_stops_reporting_comes_first(hops):
 def test_without_the_table_the_column_of_hops_is_named():
     with pytest.raises(InputError, match=r"column 'hop' has 3 values.*`hops`"):
         check(LONG, 1000, equipment="starter")
+
+
+def test_a_hop_whose_outage_is_blanked_is_not_sound(hops):
+    result = check(LONG.assign(rsl=LONG["rsl"].mask(LONG["rsl"] < -80, -99.9)), hops=hops)
+    assert [hop.state for hop in result.hops if hop.hop == "Mill 1-2"] == ["watch"]

@@ -105,7 +105,9 @@ class Direction:
         now_db = [self._latest_db(self._is_healthy)] if self.drift_db is not None else [self.usual_db]
         for step in steps:
             is_in = (self.start_s >= step.start.timestamp()) & (self.start_s < step.end.timestamp())
-            now_db.append(self._latest_db(_narrowed(_narrowed(is_in, ~self._is_unpowered), self.is_clear)))
+            is_in = _narrowed(is_in, ~self._is_unpowered)
+            is_steady = self.is_clear[is_in].mean() > 0.5  # otherwise its few steady hours are no fair sample
+            now_db.append(self._latest_db(is_in & self.is_clear if is_steady else is_in))
         return min(now_db)
 
     @property

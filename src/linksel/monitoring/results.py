@@ -165,12 +165,21 @@ class HopCheck:
     def least_availability_pct(self) -> float:
         return min(link.availability_pct for link in self.links.values())
 
+    @property
+    def is_little_known(self) -> bool:
+        """Whether a link's level is unknown for over a tenth of its log, which could hide an outage."""
+        return any(link.lost_poll_min / 60 > link.hours / 9 for link in self.links.values())
+
     @cached_property
     def state(self) -> Literal["visit", "watch", "sound"]:
-        """Visit a hop with a fault now or a low level. Watch one with a past fault, or too much time down."""
+        """Visit a hop with a fault now or a low level. Watch one with a past fault, or much time down or unknown."""
         if self.shortfall_db > TOLERANCE_DB or any(fault.is_present for _, fault in self.faults):
             return "visit"
-        return "watch" if self.faults or (self.availability_pct or 0) < self.target_pct else "sound"
+        return (
+            "watch"
+            if self.faults or self.is_little_known or (self.availability_pct or 0) < self.target_pct
+            else "sound"
+        )
 
     @property
     def rank(self) -> tuple[Any, ...]:

@@ -147,9 +147,15 @@ class _Stretches:
             return False
         if len(level_db) >= self._count(LONGER_THAN_RAIN_H):
             return True
-        within_db = max(STEADY_DB, depth_db / 10, 2 * self._scatter_db(first, end))
-        is_steady = np.mean(np.abs(level_db - quantile(level_db, 0.6)) <= within_db) >= STEADY_SHARE
-        return bool(is_steady) and max(self._jumps_db(first, end)) >= SHARP_SHARE * depth_db
+        off_db = np.abs(level_db - quantile(level_db, 0.6))
+        usual_db = max(STEADY_DB, 2 * self._scatter_db(first, end))
+        if max(self._jumps_db(first, end)) < SHARP_SHARE * depth_db:  # it came slowly, so it must be still for longer
+            return (
+                len(level_db) >= self._count(2 * LASTING_H)
+                and depth_db > 2 * STEP_DB
+                and quantile(off_db, 0.75) <= usual_db
+            )
+        return quantile(off_db, STEADY_SHARE) <= max(usual_db, depth_db / 4)
 
     def _scatter_db(self, first: int, end: int) -> float:
         """How far the link usually strays from its level, in the days on each side of a stretch."""
