@@ -25,7 +25,7 @@ def is_decaranging(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:
-        return bool(re.search(rb"created by DecaRanging|RX OK|Accum Len", stream.read(4096)))
+        return bool(re.search(rb"created by DecaRanging|RX OK|Accum Len", stream.read(4096).replace(b"\0", b"")))
 
 
 def read_decaranging(path: PathLike) -> dict[str, np.ndarray]:

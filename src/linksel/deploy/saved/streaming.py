@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from linksel._core import FloatArray, PathLike, refuse_overwriting
-from linksel.channels import read_features, response_files
 from linksel.deploy.saved.inputs import require_no_lookalike
 from linksel.deploy.saved.likeness import Likeness
 from linksel.deploy.saved.model import Model
@@ -116,6 +115,8 @@ def predict_responses(
     -------
     Predictions
     """
+    from linksel.channels import read_features, response_files
+
     if not isinstance(saved := model.about.get("responses"), Mapping):
         raise InputError("this model was not trained on features from responses, so give it a table of its inputs")
     files = response_files(files)
