@@ -9,6 +9,25 @@ from linksel.deploy.export.c_text import refuse_replacing_source, render_c
 from linksel.deploy.export.exporting import check_c
 from linksel.deploy.export.precision import FLOAT32, precision_named
 from linksel.deploy.export.sizes import Size, checked_core, measure
+from linksel.deploy.link_states import (
+    DEAD,
+    LOST_POLLS,
+    LOWEST_SNR_DB,
+    MAX_AGE_S,
+    NEAR_DB,
+    NO_LINK,
+    STATE_NAMES,
+    UNKNOWN,
+    UNMETERED,
+    UNREAD,
+    WAS_DEAD,
+    WORKING,
+    Meters,
+    no_readings,
+    permitted,
+    permitted_links,
+    states_of_links,
+)
 from linksel.deploy.saved.archive import refuse_replacing_other
 from linksel.deploy.saved.inputs import category_index
 from linksel.deploy.saved.links import HEADROOM_DB

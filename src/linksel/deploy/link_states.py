@@ -48,7 +48,7 @@ def no_readings(inputs: int) -> FloatArray:
     return np.tile([np.nan, np.inf, 0.0], (inputs, 1))
 
 
-def link_states(
+def states_of_links(
     meters: Meters, snr_db: FloatArray, time_s: FloatArray, last: FloatArray, lost_polls: int, max_age_s: float
 ) -> tuple[NDArray[np.int8], FloatArray]:
     """Each link's state as (steps, labels), and the SNR that stands as (steps, inputs), which is NaN if none does.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray
-from linksel.deploy.link_states import (
+from linksel.deploy import (
     DEAD,
     LOST_POLLS,
     MAX_AGE_S,
@@ -18,9 +18,9 @@ from linksel.deploy.link_states import (
     UNREAD,
     WORKING,
     Meters,
-    link_states,
     no_readings,
     permitted_links,
+    states_of_links,
 )
 from linksel.errors import InputError
 from linksel.links import Equipment
@@ -182,7 +182,7 @@ class Policy(ABC):
         memory, time_s = memory or self.remembering(None), np.asarray(readings.time_s, float)
         values = {name: np.asarray(readings.values[name], float) for name in self.ranges}
         snr_db = np.array([values[name] for name in self.snr_inputs]).reshape(len(self.snr_inputs), len(time_s)).T
-        states, snr_db = link_states(self.meters, snr_db, time_s, memory.last, self.lost_polls, self.max_age_s)
+        states, snr_db = states_of_links(self.meters, snr_db, time_s, memory.last, self.lost_polls, self.max_age_s)
         standing = dict(zip(self.snr_inputs, np.fmax(snr_db, LOWEST_SNR_DB).T, strict=True))
         fault = np.zeros(len(time_s), np.intp)
         for at, (name, (low, high)) in enumerate(self.ranges.items()):

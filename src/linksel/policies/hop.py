@@ -7,8 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from linksel._core import FloatArray, PathLike, kernel, require_within
-from linksel.deploy import HEADROOM_DB
-from linksel.deploy.link_states import LOWEST_SNR_DB
+from linksel.deploy import HEADROOM_DB, LOWEST_SNR_DB
 from linksel.errors import InputError
 from linksel.links import Equipment, Hop, Terminal, as_hop, link_budget
 

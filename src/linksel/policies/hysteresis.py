@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from linksel._core import FloatArray, require_within
-from linksel.deploy.link_states import LOST_POLLS, MAX_AGE_S
+from linksel.deploy import LOST_POLLS, MAX_AGE_S
 from linksel.policies.base import Decisions, HopMemory, SnrPolicy, of_chosen
 from linksel.policies.history import History, descend
 from linksel.policies.holding import HOLD_REASONS, MAX_HOLD_S, TIE_DB, HoldInputs, hold, resume_holding, start_holding

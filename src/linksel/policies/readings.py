@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray
-from linksel.deploy.link_states import NO_LINK
+from linksel.deploy import NO_LINK
 
 Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
@@ -24,7 +24,7 @@ class Readings:
     time_s: FloatArray
     values: Mapping[str, FloatArray]
     states: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8), repr=False)
-    """As (steps, links), each link's state from `link_states`. `Policy.decide` fills it in, and `in_use` too."""
+    """As (steps, links), each link's state from `states_of_links`. `Policy.decide` fills it in, and `in_use` too."""
     in_use: int = NO_LINK
     """The link that carries the traffic before the first step."""
 

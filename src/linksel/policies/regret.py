@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray, kernel
-from linksel.deploy.link_states import permitted
+from linksel.deploy import permitted
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
 REGRET_REASONS = ("least expected cost", "not worth a switch", "avoiding an outage", "faster link")

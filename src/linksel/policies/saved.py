@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from linksel._core import FloatArray, require_within
-from linksel.deploy import Model
-from linksel.deploy.link_states import UNKNOWN, UNMETERED, UNREAD, Meters
+from linksel.deploy import UNKNOWN, UNMETERED, UNREAD, Meters, Model
 from linksel.links import OUTAGE, Equipment, link_budget
 from linksel.policies.base import Decisions, HopMemory, Policy, of_chosen
 from linksel.policies.holding import (

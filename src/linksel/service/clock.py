@@ -5,7 +5,7 @@ from collections import deque
 from statistics import median_low
 
 from linksel._core import DAY_S
-from linksel.deploy.link_states import LOST_POLLS
+from linksel.deploy import LOST_POLLS
 
 REMEMBERED_INTERVALS = 5
 LONGEST_FIRST_S = 1000.0

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from linksel.deploy import Decision, Model, category_index
-from linksel.deploy.link_states import NO_LINK, STATE_NAMES, WAS_DEAD
+from linksel.deploy import NO_LINK, STATE_NAMES, WAS_DEAD, Decision, Model, category_index
 from linksel.errors import InputError
 from linksel.links import OUTAGE
 from linksel.policies import HopMemory, Policy, Readings, SavedModel

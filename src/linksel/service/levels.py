@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from linksel.errors import InputError
-from linksel.logs.signal_log import HIGHEST_RADIO_DBM, LinkLevels
+from linksel.logs import HIGHEST_RADIO_DBM, LinkLevels
 from linksel.policies import Policy, SavedModel
 
 SENT_DBM = (-100.0, 60.0)

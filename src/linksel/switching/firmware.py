@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from linksel._core import PathLike, write_files
-from linksel.deploy.link_states import NEAR_DB
+from linksel.deploy import NEAR_DB
 from linksel.errors import InputError
 from linksel.links import Terminal
-from linksel.logs.signal_log import NEAR_THRESHOLD_DB
+from linksel.logs import NEAR_THRESHOLD_DB
 from linksel.policies import FASTER_BY, FLAP_HOLDS, LOWEST_MARGIN_DB, MOST_HOLDS, TIE_DB, Hysteresis, rate_steps
 
 NEVER_DB = 1e30

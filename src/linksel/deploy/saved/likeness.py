@@ -1,16 +1,13 @@
 """Whether a table's inputs are distributed as they were in training. Each row may be in range while they are not."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from statistics import NormalDist
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linksel._core import FloatArray
-
-if TYPE_CHECKING:
-    from linksel.deploy.saved.model import Model
 
 FALSE_ALARMS = 0.05
 """At most this share of tables like the training data is called unlike it."""
@@ -33,27 +30,37 @@ def independent_rows(rows: FloatArray, groups: NDArray) -> FloatArray:
     return len(rows) / design_effect.fillna(1).clip(1, len(rows)).to_numpy()
 
 
+class TrainingRows(NamedTuple):
+    """What a model keeps of the rows that it was trained on."""
+
+    inputs: Sequence[str]
+    quantiles: FloatArray
+    fills: Mapping[str, float]
+    rows: int
+    independent_rows: Sequence[float]
+
+
 class Likeness:
     """Counts a table's rows under each training quantile, a piece at a time, from a sample of each piece."""
 
-    def __init__(self, model: "Model", given: Collection[str]) -> None:
-        self.model = model
-        self.columns = [at for at, name in enumerate(model.inputs) if name not in (*given, *model.defaults)]
-        self.quantiles = model.chain.guard.quantiles
+    def __init__(self, training: TrainingRows, unwatched: Collection[str]) -> None:
+        self.training = training
+        self.columns = [at for at, name in enumerate(training.inputs) if name not in unwatched]
+        self.quantiles = training.quantiles
         self.rows = 0
-        self.present = np.zeros((len(model.inputs), 1))
+        self.present = np.zeros((len(training.inputs), 1))
         self.below, self.up_to = np.zeros((2, *self.quantiles.shape))
 
     def add(self, rows: NDArray) -> None:
-        if not (self.model.training_rows and len(rows)):
+        if not (self.training.rows and len(rows)):
             return
         self.rows += len(rows)
         picked = np.random.default_rng(0).choice(len(rows), min(len(rows), SAMPLED_ROWS), replace=False)
-        sample, weight, fills = rows[picked].astype(float), len(rows) / len(picked), self.model.fills
+        sample, weight, fills = rows[picked].astype(float), len(rows) / len(picked), self.training.fills
         slack = ROUNDING * np.abs(self.quantiles)  # so that a value which many rows share still ties as float32
         for at in self.columns:
             values = sample[:, at]
-            values[np.isnan(values)] = fills.get(self.model.inputs[at], np.nan)  # as in the quantiles
+            values[np.isnan(values)] = fills.get(self.training.inputs[at], np.nan)  # as in the quantiles
             values = np.sort(values[np.isfinite(values)])
             self.present[at] += weight * len(values)
             self.below[at] += weight * values.searchsorted(self.quantiles[at] - slack[at], "left")
@@ -61,7 +68,7 @@ class Likeness:
 
     def notes(self, source: object) -> list[str]:
         """The warning, if it is due."""
-        if self.rows < FEWEST_ROWS or not (names := [self.model.inputs[at] for at in self._unlike()]):
+        if self.rows < FEWEST_ROWS or not (names := [self.training.inputs[at] for at in self._unlike()]):
             return []
         listed = ", ".join(names[:MAX_NAMED]) + ", ..." * (len(names) > MAX_NAMED)
         return [
@@ -71,10 +78,10 @@ class Likeness:
 
     def _unlike(self) -> NDArray:
         """The inputs whose share of rows under some quantile is further from training's than chance allows."""
-        trained = np.array(self.model.independent_rows)[:, None]
+        trained = np.array(self.training.independent_rows)[:, None]
         present = np.maximum(self.present, 1)
         # The table's rows are taken to come in groups, as the training rows did.
-        tested = np.clip(present * trained / self.model.training_rows, 1, SAMPLED_ROWS * present / self.rows + 1)
+        tested = np.clip(present * trained / self.training.rows, 1, SAMPLED_ROWS * present / self.rows + 1)
         levels = np.linspace(0, 1, self.quantiles.shape[1])
         below, up_to = self.below / present, self.up_to / present
         expected = _angle(levels, trained)

@@ -14,9 +14,9 @@ from linksel.deploy.link_states import (
     UNMETERED,
     WORKING,
     Meters,
-    link_states,
     no_readings,
     permitted_links,
+    states_of_links,
 )
 
 HEADROOM_DB = 20.0
@@ -106,7 +106,7 @@ def relabel(
     """
     inputs, own, down_db, _ = map(np.array, zip(*links, strict=True))
     snr_db = rows[:, inputs].astype(np.float64)
-    states, _ = link_states(meters, snr_db, np.zeros(len(rows)), no_readings(len(links)), 0, 0)
+    states, _ = states_of_links(meters, snr_db, np.zeros(len(rows)), no_readings(len(links)), 0, 0)
     is_refused = states[:, own] == DEAD
     is_read = (snr_db >= meters.low_db) & (snr_db <= meters.high_db)
     if classify and len(partly := np.flatnonzero(is_read.any(axis=1) & ~is_read.all(axis=1))):

@@ -1,7 +1,7 @@
 """A fitted selector, ready to decide and to save."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -22,7 +22,7 @@ from linksel.deploy.saved.inputs import (
     series_as_frame,
     with_indexed_inputs,
 )
-from linksel.deploy.saved.likeness import FEWEST_ROWS, Likeness, independent_rows
+from linksel.deploy.saved.likeness import FEWEST_ROWS, Likeness, TrainingRows, independent_rows
 from linksel.deploy.saved.single_row import SingleRow
 from linksel.errors import InputError, UnlikeTrainingWarning
 from linksel.quantities import CLEAREST_SATURATED_KM, PLAUSIBLE, SATURATED_PCT
@@ -293,11 +293,17 @@ class Model(Result):
     def _compared_rows(self, table: Any, constants: Mapping[str, float]) -> NDArray:
         rows, _ = self.rows_of(table, constants)
         if self.training_rows and len(rows) >= FEWEST_ROWS:
-            likeness = Likeness(self, constants)
+            likeness = self.likeness(constants)
             likeness.add(rows)
             for note in likeness.notes("the table"):
                 warnings.warn(note, UnlikeTrainingWarning, stacklevel=3)
         return rows
+
+    def likeness(self, given: Collection[str]) -> Likeness:
+        """A tally that says whether rows are like those of training, apart from the inputs `given`."""
+        quantiles = self.chain.guard.quantiles
+        training = TrainingRows(self.inputs, quantiles, self.fills, self.training_rows, self.independent_rows)
+        return Likeness(training, (*given, *self.defaults))
 
     def _guarded(self, rows: NDArray, confident: bool) -> tuple[IntArray, FloatArray, IntArray]:
         indices, confidences, faults = self.chain.run(rows, confident)

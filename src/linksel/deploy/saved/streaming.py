@@ -14,7 +14,6 @@ import pandas as pd
 
 from linksel._core import FloatArray, PathLike, refuse_overwriting
 from linksel.deploy.saved.inputs import require_no_lookalike
-from linksel.deploy.saved.likeness import Likeness
 from linksel.deploy.saved.model import Model
 from linksel.deploy.saved.scoring import Pairs, count_pairs, score
 from linksel.errors import InputError
@@ -75,7 +74,7 @@ def predict_file(
     reasons: Counter[str] = Counter()
     pairs: Pairs = Counter()
     notes: dict[str, None] = {}
-    likeness = Likeness(model, constants)
+    likeness = model.likeness(constants)
 
     def read(chunk: pd.DataFrame) -> tuple[pd.DataFrame, FloatArray, list[str]]:
         _require_room(chunk, table)
