@@ -9,7 +9,7 @@ from linksel._core import FloatArray, kernel
 from linksel.deploy import permitted
 from linksel.policies.readings import NO_LINK, Flags, Indices
 
-HOLD_REASONS = ("best link", "holding", "failed over", "returned", "no link is usable")
+HOLD_REASONS: tuple[str, ...] = ("best link", "holding", "failed over", "returned", "no link is usable")
 BEST, HOLDING, FAILED_OVER, RETURNED, NONE_USABLE = range(len(HOLD_REASONS))
 MAX_HOLD_S = 86_400
 FASTER_BY = 1.00001
