@@ -61,6 +61,12 @@ def test_a_lower_power_holds_for_every_modulation():
         ({"mast_a_m": 20, "height_a_m": 20}, {}, "not both"),
         ({"Mast (ft)": 60}, {"mast_a_m": "Mast (ft)"}, "not in the unit"),
         ({"rate_mbps": 100, "target_pct": 99, "rate_2_mbps": 900}, {}, "none named levels"),
+        ({"Frequency (GHz)": 38}, {}, "none named frequency_ghz"),
+        ({"Tx Power": 3}, {}, "none named tx_power_dbm"),
+        ({"antena_gain_dbi": 30}, {}, "none named antenna_gain_dbi"),
+        ({"Feeder loss": 6}, {}, "none named other_loss_db"),
+        ({"Service levels": "400:99.999"}, {}, "none named levels"),
+        ({"Uptime": 99.999}, {}, "none named target_pct"),
         ({"levels": "100"}, {}, "RATE_MBPS:TARGET_PCT"),
     ],
 )
@@ -81,3 +87,13 @@ def test_the_maps_cut_a_hop_at_180_degrees_and_keep_text_as_text(cli, tmp_path):
     mark = ElementTree.parse(tmp_path / "out" / "plan.kml").find(".//{*}Placemark")
     assert mark.findtext("{*}name") == name and "<b>" not in mark.findtext("{*}description")
     assert len(mark.findall(".//{*}LineString")) == 2
+
+
+@pytest.mark.parametrize("key", ["bandwidth_mhz", "noise_figure_db"])
+def test_a_column_cannot_change_what_a_rate_table_rests_on(key):
+    own = {"rates": [{"rate_mbps": 400, "sensitivity_dbm": -60}], "bandwidth_mhz": 56, "noise_figure_db": 6}
+    equipment = load_equipment("starter").only(["radio"]).changed({f"links.radio.{k}": v for k, v in own.items()})
+    table = pd.DataFrame([ROW]).drop(columns="equipment")
+    assert len(read_hops(table.assign(**{key: own[key]}), {}, equipment).table) == 1
+    with pytest.raises(InputError, match=f"only for its own {key}"):
+        read_hops(table.assign(**{key: 14}), {}, equipment)

@@ -35,7 +35,15 @@ def with_settings(equipment: Equipment, settings: Mapping[tuple[str, str], Any])
         path = key if key in SHARED_KEYS and not link else f"links.{_link_named(link, key, equipment.names)}.{key}"
         if changes.setdefault(path, value) != value:
             raise InputError(f"two columns give {key} different values")
-    return equipment.changed(changes) if changes else equipment
+    if not changes:
+        return equipment
+    changed = equipment.changed(changes)
+    for name, own in equipment.links.items():
+        by_level = any(rate.sensitivity_dbm is not None for rate in own.rates)
+        for key, is_in_rates in (("bandwidth_mhz", bool(own.rates)), ("noise_figure_db", by_level)):
+            if is_in_rates and getattr(own, key) not in (None, getattr(changed.links[name], key)):
+                raise InputError(f"the rates of {name} hold only for its own {key}; give this hop an equipment file")
+    return changed
 
 
 def in_words(settings: Mapping[tuple[str, str], Any]) -> str:

@@ -33,11 +33,18 @@ OPTIONAL = {
 HOP_COLUMNS = (*TEXT, *COORDINATES, *OPTIONAL)
 _ALIKE = {
     "r001_mm_h": r"r0\.?01|rain",
-    "rate_mbps": r"(?<!rain.)rate|capacity|throughput|[mg]b(it)?(ps|/s)",
-    "target_pct": r"target|availab|\bsla\b|%",
+    "rate_mbps": r"(?<!rain.)rate|capacity|throughput|(?<!wind.)speed|^bandwidth$|[mg]b(it)?(ps|/s)",
+    "target_pct": r"target|availab|uptime|\bsla\b|%",
     "mast_a_m": r"\bmast(\b|_)|\bagl\b",
     "height_a_m": r"height|altitude",
-    "levels": r"^(rate|target|level)(_mbps|_pct)?[ _.]?\d",
+    "levels": r"^(rate|target|level)(_mbps|_pct)?[ _.]?\d|^level$|service.?level",
+    "frequency_ghz": r"freq|ghz",
+    "tx_power_dbm": r"(tx|transmit).*(power|pwr|dbm)|^(tx|power)$|eirp",
+    "antenna_gain_dbi": r"(?<![a-z])gain|dbi",
+    "other_loss_db": r"(?<![a-z])loss",
+    "interference_dbm": r"interfer",
+    "evm_pct": r"(?<![a-z])evm",
+    "polarisation": r"^pol\.?$|polari",
 }
 _OTHER_UNITS = {"_m": "ft|feet|foot", "_ghz": "mhz", "_mbps": "[gk]b(it|ps)?", "_dbm": "m?w|dbw", "_dbi": "dbd"}
 
@@ -212,9 +219,10 @@ def _check_rows(table: pd.DataFrame, faults: np.ndarray) -> None:
 def _unread_columns(given: pd.DataFrame, found: dict[str, str], source: str, links: set[str]) -> list[str]:
     """A note on them. A misnamed rate or setting is refused, since the hop would be judged as an easier one."""
     others = [str(column) for column in given if column not in found.values()]
-    for name, pattern in _ALIKE.items():
-        if name not in found and (near := [column for column in others if re.search(pattern, column, re.IGNORECASE)]):
-            raise InputError(f"{source} has a column {near[0]!r} but none named {name}; map it, or remove it")
     if near := [column for column in others if name_key(column.rpartition(".")[0]) in map(name_key, links)]:
         raise InputError(f"{source}: the column {near[0]!r} names a link, but no key that a column can set")
+    read = {*found, *(setting[1] for name in found if (setting := setting_of(name)))}
+    for name, pattern in _ALIKE.items():
+        if name not in read and (near := [column for column in others if re.search(pattern, column, re.IGNORECASE)]):
+            raise InputError(f"{source} has a column {near[0]!r} but none named {name}; map it, or remove it")
     return [f"These columns are not read: {', '.join(others[:20])}."] if others else []
