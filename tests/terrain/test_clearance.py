@@ -172,6 +172,14 @@ def test_the_bulge_alone_blocks_a_hop_below_the_horizon():
     assert plan(site=[(31.5, 35.45, -380), (31.52, 35.45, -380)], **options).clearance.state == "unknown"
 
 
+@pytest.mark.parametrize(("height_m", "verdict"), [(8, "unproven"), (14, "meets")])
+def test_a_path_that_would_graze_level_ground_cannot_meet(height_m, verdict):
+    # By hand, as for the ridge: 1.47 m of bulge and a radius of 11.18 m need 12.65 m.
+    options = {"equipment": radio(), "levels": [(20, 99)]}
+    assert plan(site=[(45, 10), (45.09, 10)], mast_m=(height_m, height_m), **options).verdict == verdict
+    assert plan(site=[(43, 5, height_m), (43.09, 5, height_m)], **options).verdict == verdict
+
+
 def test_a_height_under_the_ground_is_questioned(cli):
     words = ["plan", "--distance-m", 1000, "--equipment", "starter", "--site"]
     assert "give it as --mast-m" in " ".join(cli(*words, "39.74,-104.99,30").out.split())

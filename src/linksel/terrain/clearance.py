@@ -76,6 +76,7 @@ class Sight(NamedTuple):
             "the clearance needs the heights of both antennas": self.has_terrain & np.isnan(self.clearance_m),
             "the path grazes the ground": self.has_terrain & self.grazes(frequency_ghz),
             "on level ground, these masts would not see over the Earth's bulge": np.less(self.clearance_m, 0),
+            "even with no hills, the path would graze the ground": self.grazes(frequency_ghz),
         }
         return np.select(np.broadcast_arrays(*causes.values()), np.array(list(causes), object), "")
 
