@@ -18,7 +18,7 @@ def test_json_and_report_hold_the_same_figures(cli, weather, tmp_path):
     for service in (result["hybrid"], *result["links"].values()):
         assert all(service[key] > 0 for key in ("availability_pct", "mean_capacity_bps", "reach_m"))
     assert json.loads((tmp_path / "out" / "results.json").read_text())["hybrid"] == result["hybrid"]
-    assert len(list((tmp_path / "out" / "figures").glob("*.svg"))) == 4
+    assert len(list((tmp_path / "out" / "figures").glob("*.svg"))) == 5
     assert "SYNTHETIC" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 

@@ -100,3 +100,4 @@ def test_a_setting_refused_in_a_worker_is_bad_input():
 def test_a_wrong_scheduler_address_is_bad_input(study):
     with pytest.raises(InputError, match="no Dask scheduler"):
         run_study(study, scheduler="nonsense://")
+    assert pytest.importorskip("dask").config.get("scheduler", None) is None

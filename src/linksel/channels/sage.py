@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.fft import fft
+from threadpoolctl import threadpool_limits
 
 from linksel._core import FloatArray, require_within
 from linksel.channels.arrays import angles_deg, delay_spectra, dimensions, pulses, steering, unit_vectors
@@ -70,7 +71,8 @@ def estimate_paths(
         needed = f"(responses, {elements[0]}, {elements[1]}, taps)"
         raise InputError(f"these arrays need complex responses of shape {needed}, not {data.dtype} of {data.shape}")
     size = max(1, BATCH_SAMPLES // data[0].size)
-    fits = [_PathFit(data[start : start + size], start, ends, max_paths).run() for start in range(0, len(data), size)]
+    with threadpool_limits(1):  # the matrices are small, and on a busy machine BLAS threads make this 15 times slower
+        fits = [_PathFit(data[at : at + size], at, ends, max_paths).run() for at in range(0, len(data), size)]
     delay, power, arrival, departure = (np.concatenate(parts) for parts in zip(*fits, strict=True))
     (aoa, zoa), (aod, zod) = ends[0].angles_deg(arrival), ends[1].angles_deg(departure)
     return Paths(delay * tap_spacing_s, power, np.array([aoa, aod, zoa, zod]))

@@ -99,11 +99,12 @@ def _end_with_parent(watched: Any) -> None:
 def on_a_cluster(function: Callable[[Item], Outcome], items: Iterable[Item], scheduler: str) -> Iterator[Outcome]:
     """`function` of each item, in any order, by the workers of a Dask scheduler."""
     try:
-        client = import_extra("distributed", "dask").Client(scheduler, timeout=CONNECT_TIMEOUT_S)
+        # As the default, a client that failed to connect would stay behind, and hang the caller's own use of Dask.
+        client = import_extra("distributed", "dask").Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except InputError:
         raise
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     # A task carries its own rows and nothing is scattered, so the scheduler can rerun whatever a lost worker held.
-    with client, parallel_config(backend="dask", n_jobs=-1, wait_for_workers_timeout=60):
+    with client, parallel_config(backend="dask", client=client, n_jobs=-1, wait_for_workers_timeout=60):
         yield from Parallel(return_as="generator_unordered", batch_size=1)(delayed(function)(item) for item in items)
