@@ -140,3 +140,14 @@ def test_a_loss_that_is_unsteady_or_came_slowly():
     for loss_db in (swaying_db, 15 * np.clip((HOURS - 262) / 6, 0, 1)):
         _, faults, calibrated_dbm = checked(log(loss_db))
         assert (faults, calibrated_dbm) == ([near("step", 262, 15, 4, 2)], approx(-50, abs=1.5))
+
+
+@pytest.mark.parametrize(("first_h", "hours", "loss_db"), [(264, 24, 6), (264, 24, 12), (276, 2, 6), (277, 3, 15)])
+def test_a_fall_in_the_last_day_is_not_absorbed(first_h, hours, loss_db):
+    own, _, calibrated_dbm = checked(log(loss_db * np.clip((HOURS - first_h) / hours, 0, 1)))
+    assert [(each.kind, each.lasts) for each in own.faults] == [("fall", True)]
+    assert calibrated_dbm == approx(-35 - loss_db, abs=0.5)
+
+
+def test_a_shower_at_the_end_is_no_fall():
+    assert checked(log(12 * np.clip((HOURS - 285) / 3, 0, 1)))[1:] == ([], approx(-35, abs=0.3))

@@ -80,3 +80,31 @@ def test_without_the_table_the_column_of_hops_is_named():
 def test_a_hop_whose_outage_is_blanked_is_not_sound(hops):
     result = check(LONG.assign(rsl=LONG["rsl"].mask(LONG["rsl"] < -80, -99.9)), hops=hops)
     assert [hop.state for hop in result.hops if hop.hop == "Mill 1-2"] == ["watch"]
+
+
+IS_MILL, IS_BACK = LONG["hop"] == "Mill 1", LONG["direction"] == "ba"
+
+
+@pytest.mark.parametrize("blank", [np.nan, -99.9])
+def test_a_blank_direction_is_silent(hops, blank):
+    result = check(LONG.assign(rsl=LONG["rsl"].mask(IS_MILL & IS_BACK, blank)), hops=hops)
+    assert "The worst is Mill 1: no level (ba) since 06 April" in result.headline()
+
+
+@pytest.mark.parametrize(
+    ("log", "doubt"),
+    [
+        (LONG[~(IS_MILL & IS_BACK)], "only one direction"),
+        (LONG[~IS_MILL | (LONG["time"] > TIME[-20])], "tenth of the time"),
+        (LONG.assign(rsl=LONG["rsl"] - 15 * (LONG["time"] > TIME[-6])), "15 dB as the log ends"),
+    ],
+)
+def test_a_hop_whose_log_leaves_a_doubt_is_watched(hops, log, doubt):
+    hop = next(hop for hop in check(log, hops=hops).hops if hop.hop == "Mill 1")
+    assert hop.state == "watch" and doubt in hop.doubts[0]
+
+
+def test_a_blank_link_is_watched(hops):
+    log = LONG.rename(columns={"rsl": "radio_rsl_dbm"}).assign(laser_rsl_dbm=np.nan)
+    hop = check(log, hops=hops.assign(equipment="starter")).hops[-1]
+    assert (hop.state, hop.doubts) == ("watch", ("no level of laser",))

@@ -53,6 +53,12 @@ class FleetLog:
     def series(self) -> list[Series]:
         return list(self._pieces)
 
+    @property
+    def usual_start_s(self) -> float:
+        """When the median series begins."""
+        starts = [min(rows[0][first:end].min() for rows, first, end in own) for own in self._pieces.values()]
+        return float(np.median(starts)) / SECOND_US
+
     def make_room(self, values: int, source: object) -> None:
         self._values += values
         if self._values > MAX_VALUES:
@@ -84,10 +90,17 @@ class FleetLog:
                 directions.setdefault(meant.direction, []).append((time[first:end], own))
         notes: list[str] = []
         logs = [self._one_direction(directions[name], name, notes) for name in sorted(directions)]
+        blank = tuple(
+            (link, log.direction)
+            for log in logs
+            for link in dict.fromkeys(heading.link for _, own in directions[log.direction] for heading in own)
+            if link not in log.levels
+        )
         if not (logs := [log for log in logs if log.levels]):
             names = dict.fromkeys(meant.link or "the link" for meant in series.values())
             raise InputError(f"{self.source}: every level of {first_few(names)} is missing")
-        return replace(SignalLog.of_directions(logs), distance_m=self.distance_m, notes=tuple(dict.fromkeys(notes)))
+        whole = SignalLog.of_directions(logs)
+        return replace(whole, distance_m=self.distance_m, notes=tuple(dict.fromkeys(notes)), blank=blank)
 
     def _one_direction(self, pieces: list[Rows], direction: str, notes: list[str]) -> SignalLog:
         if sum(len(time) for time, _ in pieces) > MAX_ROWS:

@@ -34,10 +34,17 @@ def read_netcdf(path: Path, cml: str | None, sublink: str | None, is_fleet: bool
         for at, hop in enumerate(map(str, data["cml_id"].values)):
             for way, label in enumerate(map(str, data[direction].values)):
                 columns = {Heading("", name[:3], name[4:]): np.asarray(values[name][at, way], float) for name in names}
-                log.add(Series(hop, label, ""), (time, columns), 0, len(time))
+                is_blank = way > 0 and all(np.isnan(each).all() for each in columns.values())
+                if not (is_blank and _is_padding(data.isel({"cml_id": at, direction: way}))):
+                    log.add(Series(hop, label, ""), (time, columns), 0, len(time))
         log.hop_column = "cml_id"
         if not is_fleet:
             log.distance_m = _length_m(data.isel(cml_id=0))
+
+
+def _is_padding(sublink: Any) -> bool:
+    """Every hop has room for as many sublinks as the largest, and one that does not exist has no frequency."""
+    return "frequency" in sublink.variables and bool(sublink["frequency"].isnull().all())
 
 
 def _chosen(data: Any, dimension: str, wanted: str | None, argument: str, path: Path, must_choose: bool) -> Any:

@@ -82,6 +82,8 @@ class SignalLog(Result):
     """The name of its direction, if it has just one."""
     directions: tuple["SignalLog", ...] = ()
     """If it has several, the log of each on its own clock. `levels` then has the weakest at each time."""
+    blank: tuple[tuple[str, str], ...] = ()
+    """The link and direction of each series that has rows, but not one level."""
 
     view_name = "linksel.report.logs:LogView"
 

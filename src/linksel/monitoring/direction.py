@@ -13,7 +13,7 @@ from linksel.monitoring.clear_air import clear_rows, medians
 from linksel.monitoring.frozen import frozen_runs
 from linksel.monitoring.prediction import ModelledLog
 from linksel.monitoring.results import Fault, FaultKind
-from linksel.monitoring.steps import STEP_DB, find_steps, quantile
+from linksel.monitoring.steps import LASTING_H, STEP_DB, find_steps, quantile
 from linksel.traces import Trace
 
 BLOCK_S = 900.0
@@ -22,6 +22,7 @@ LOST_BELOW_THRESHOLD_DB = 20.0
 DRIFT_DB, LEAST_DAYS_FOR_DRIFT = 3.0, 3
 WIDEST_POWER_CONTROL_DB = 20.0
 SILENT_S = 6 * HOUR_S
+FALL_DB = 3.0
 
 
 class Direction:
@@ -58,12 +59,13 @@ class Direction:
         self.faults += self._steps()
         is_dry = prediction.is_dry(name, self.start_s) if prediction else None
         self.is_clear = clear_rows(name, link.kind, self.duration_s, self._row_s, level_db, is_dry)
-        self.is_clear = _narrowed(self.is_clear, ~self._is_frozen & ~self._is_unpowered)
+        self.is_clear = _narrowed(self.is_clear, self._is_usable)
         self._is_healthy = _narrowed(self.is_clear, ~self._is_stepped)
         self.usual_db = quantile(level_db[self._is_healthy])
         self.faults += [self._fault("frozen", first, end, self.usual_db - level_db[first]) for first, end in frozen]
         self.faults += self._drift()
         self.faults = _with_recurrence(sorted(self.faults, key=lambda fault: fault.start), self.end_s)
+        self.faults += self._fall()
 
     @property
     def end_s(self) -> float:
@@ -98,9 +100,25 @@ class Direction:
         row = np.maximum(np.searchsorted(self.start_s, time_s, side="right") - 1, 0)
         return np.interp(time_s, start_s + DAY_S / 2, smooth_db) - self.worst_db[row]
 
-    @cached_property
+    @property
     def latest_db(self) -> float:
-        """The clear-air level now: in a step that lasts or recurs, or else in the last 24 hours of clear air."""
+        """The level now, which after a fall is that of the last hour."""
+        has_fallen = any(fault.kind == "fall" for fault in self.faults)
+        return min(self._settled_db, self._last_hour_db) if has_fallen else self._settled_db
+
+    @property
+    def last_fade_db(self) -> float:
+        """How far the last hour is below the level now, if the recorded weather does not explain that."""
+        fade_db = self.latest_db - self._last_hour_db
+        return 0.0 if self._is_weather(self.start_s >= self.start_s[-1] - HOUR_S, fade_db) else fade_db
+
+    @cached_property
+    def _last_hour_db(self) -> float:
+        return self._latest_db(self._is_usable, HOUR_S) if self._is_usable.any() else self.usual_db
+
+    @cached_property
+    def _settled_db(self) -> float:
+        """In a step that lasts or recurs, or else in the last 24 hours of clear air."""
         steps = [fault for fault in self.faults if fault.kind == "step" and fault.is_present]
         now_db = [self._latest_db(self._is_healthy)] if self.drift_db is not None else [self.usual_db]
         for step in steps:
@@ -139,6 +157,14 @@ class Direction:
 
     def weaker_by(self, loss_db: float) -> Fault:
         return self._fault("imbalance", 0, len(self.start_s), loss_db)
+
+    @property
+    def _is_usable(self) -> np.ndarray:
+        return ~self._is_frozen & ~self._is_unpowered
+
+    def _is_weather(self, rows: slice | np.ndarray, loss_db: float) -> bool:
+        prediction = self._prediction
+        return prediction is not None and prediction.weather_db(self._link_name, self.start_s[rows]) >= loss_db / 2
 
     @cached_property
     def _due_dbm(self) -> float:
@@ -190,13 +216,10 @@ class Direction:
                 yield self._fault("transmitter", first, end, loss_db)
 
     def _steps(self) -> Iterator[Fault]:
-        is_used = ~self._is_frozen & ~self._is_unpowered
+        is_used = self._is_usable
         for first, end, loss_db in self._steps_in(self._finite(self.level_db), is_used):
             fault = self._fault("step", first, end, loss_db)
-            if (
-                not self._prediction
-                or self._prediction.weather_db(self._link_name, self.start_s[first:end]) < loss_db / 2
-            ):
+            if not self._is_weather(slice(first, end), loss_db):
                 self._is_stepped[first:end] = True
                 yield replace(fault, lasts=not is_used[end:].any())
 
@@ -207,6 +230,22 @@ class Direction:
             if by_day_db[-2:].max() <= self._first_db - DRIFT_DB / 2:
                 began_s = start_s[np.flatnonzero(by_day_db >= self._first_db + drift_db / 10)[-1]]
                 yield self._fault("drift", int(np.searchsorted(self.start_s, began_s)), len(self.start_s), -drift_db)
+
+    def _fall(self) -> Iterator[Fault]:
+        """A loss at the end of the log that came too slowly for a step, and is too recent for a drift."""
+        if not len(rows := np.flatnonzero(self._is_usable)):
+            return
+        is_explained = any(fault.kind in ("step", "drift") and fault.is_present for fault in self.faults)
+        before_db = self._settled_db if is_explained else max(self._settled_db, self.usual_db)
+        if (loss_db := before_db - self._last_hour_db) < FALL_DB:
+            return
+        hour = np.floor((self.start_s[rows] - self.start_s[-1] - 1) / HOUR_S)
+        firsts, by_hour_db = medians(hour, self._finite(self.level_db[rows]))
+        is_low = by_hour_db <= before_db - FALL_DB
+        if len(is_low) > LASTING_H and is_low[-LASTING_H:].all():
+            first = int(rows[firsts[np.flatnonzero(~is_low).max(initial=-1) + 1]])
+            if not self._is_weather(slice(first, None), loss_db):
+                yield self._fault("fall", first, len(self.start_s), loss_db)
 
     @cached_property
     def _healthy_days(self) -> tuple[FloatArray, FloatArray]:
@@ -222,9 +261,9 @@ class Direction:
         firsts, by_day_db = medians(day, self.level_db[is_used])
         return self.start_s[0] + day[firsts] * DAY_S, by_day_db
 
-    def _latest_db(self, is_used: np.ndarray) -> float:
+    def _latest_db(self, is_used: np.ndarray, span_s: float = DAY_S) -> float:
         rows = np.flatnonzero(is_used)[::-1]
-        latest = rows[: np.searchsorted(np.cumsum(self.duration_s[rows]), DAY_S) + 1]
+        latest = rows[: np.searchsorted(np.cumsum(self.duration_s[rows]), span_s) + 1]
         return quantile(self._finite(self.level_db[latest]))
 
     def _finite(self, level_db: FloatArray) -> FloatArray:

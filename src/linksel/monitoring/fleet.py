@@ -42,18 +42,24 @@ def check_fleet(
             f"{first_few(list(filter(None, series))[:5]) or 'no names'}. Map its column `hop` with `columns`."
         )
 
+    ways = {name: len({meant.direction for meant in series[name].values()}) for name in names}
+    is_two_way, start_s = sum(count > 1 for count in ways.values()) >= len(ways) / 2, log.usual_start_s
     checked, unchecked = [], {}
     worst: list[tuple[Any, str, CheckedHop]] = []
     for done, name in enumerate(names, 1):
         row = rows[name]
         rate, target_pct = max(levels[row])
         try:
-            own = CheckedHop(read.hop(row), log.log_of(series[name]), record, rate, assume, log.end_s, clear_db[row])
+            own_log = log.log_of(series[name])
+            own = CheckedHop(read.hop(row), own_log, record, rate, assume, log.end_s, clear_db[row])
         except InputError as error:
             unchecked[name] = str(error)
         else:
             own.notes += [f"It is checked at its highest service level, {rate:g} Mbit/s."] * (len(levels[row]) > 1)
-            checked.append(HopCheck(name, own.links, own.availability_pct, target_pct, tuple(own.notes)))
+            doubts = own.doubts + ["only one direction in the log"] * (is_two_way and ways[name] == 1)
+            if own_log.start_s[0] - start_s > (log.end_s - start_s) / 10:
+                doubts.append("no level for over a tenth of the time")
+            checked.append(HopCheck(name, own.links, own.availability_pct, target_pct, tuple(own.notes), tuple(doubts)))
             if checked[-1].state != "sound":
                 worst = sorted([*worst, (checked[-1].rank, name, own)])[:WORST_HOPS]
         if progress:

@@ -13,13 +13,16 @@ from linksel.logs import SignalLog, weakest
 from linksel.monitoring.calibration import calibration
 from linksel.monitoring.direction import Direction
 from linksel.monitoring.prediction import ModelledLog
-from linksel.monitoring.results import Check, Level, LinkCheck
+from linksel.monitoring.results import Check, Fault, Level, LinkCheck
 from linksel.monitoring.steps import STEP_DB, quantile
 from linksel.planning import ModeAvailability
+from linksel.tables import name_key
 from linksel.traces import Spells, Trace
 
 DEPTHS_DB = (3, 5, 10, 15, 20, 25, 30, 40)
 LEAST_FADE_DB = 1.0
+DOUBTFUL_FADE_DB = 10.0
+"""A log that ends in such a fade may end in rain, or in the first hours of a fault."""
 
 
 class CheckedHop:
@@ -62,7 +65,13 @@ class CheckedHop:
                 self.notes.append(f"There is no prediction for {name}: the record lacks {lacks}.")
             pairs = [(direction, traces[at]) for at, direction in each.items()]
             self._links[name] = _CheckedLink(name, pairs, self._received, float(clear_db[name]), predictions[name])
-        self.links = {name: link.figures(span_s, end_s) for name, link in self._links.items()}
+        blank = {
+            name: [way for link, way in log.blank if name_key(link) in ("", name_key(name))] for name in planned.links
+        }
+        self.links = {name: link.figures(span_s, end_s, blank[name]) for name, link in self._links.items()}
+        self.doubts = [f"no level of {name}" for name in planned.links if blank[name] and name not in hop.links]
+        last_db = max(direction.last_fade_db for each in directions.values() for direction in each.values())
+        self.doubts += [f"a fade of {last_db:.0f} dB as the log ends"] * (last_db >= DOUBTFUL_FADE_DB)
         self.availability_pct = _joint_availability_pct(self._received)
 
     def result(self) -> Check:
@@ -124,7 +133,8 @@ class _CheckedLink:
         in_weather_db = prediction.clear_snr_db(name, weaker.start_s[weaker.is_clear]) if prediction else None
         self._planned_db = in_weather_db or clear_db
 
-    def figures(self, span_s: tuple[float, float], end_s: float) -> LinkCheck:
+    def figures(self, span_s: tuple[float, float], end_s: float, blank: Sequence[str]) -> LinkCheck:
+        """`blank` has the directions that have rows but no level."""
         names, received, noise_dbm = (self._name,), self._received, self._link.noise_dbm
         directions, usual_db, total_s = self._directions, self._weakest.usual_db, float(received.duration_s.sum())
         modes = [
@@ -142,6 +152,8 @@ class _CheckedLink:
         if modelled and not (is_compared.any() and modelled.duration_s.any()):
             modelled, is_compared = None, np.ones(len(received), bool)
         faults = [fault for each in directions for fault in (*each.faults, *each.silence(max(end_s, span_s[1])))]
+        start, end = pd.to_datetime(np.round([span_s[0], max(end_s, span_s[1])]), unit="s", utc=True)
+        faults += [Fault("silent", start, end, None, direction, True) for direction in blank]
         best_db = max(each.usual_db for each in directions)
         faults += [each.weaker_by(best_db - each.usual_db) for each in directions if best_db - each.usual_db >= STEP_DB]
         compared_s = received.duration_s * is_compared

@@ -16,7 +16,7 @@ from linksel.traces import Trace
 
 TOLERANCE_DB = 3.0
 """Data sheets, meters and alignment put a sound hop this far from its budget."""
-FaultKind: TypeAlias = Literal["step", "drift", "transmitter", "frozen", "imbalance", "silent"]
+FaultKind: TypeAlias = Literal["step", "drift", "fall", "transmitter", "frozen", "imbalance", "silent"]
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class LinkCheck:
     clear_air_gap_db: float
     """The planned level less the measured."""
     latest_gap_db: float
-    """The same now: in a step that lasts or recurs, or else in the last 24 hours of clear air."""
+    """The same now: in a step or fall that is present, or else in the last 24 hours of clear air."""
     tx_power_dbm: float
     """The planned transmit power, or the most that is sent now if the modulations call for more."""
     power_gap_db: float
@@ -150,6 +150,8 @@ class HopCheck:
     availability_pct: float | None
     target_pct: float
     notes: tuple[str, ...]
+    doubts: tuple[str, ...] = ()
+    """Why its log cannot show it to be sound, even if it has no fault."""
 
     @property
     def faults(self) -> list[tuple[str, Fault]]:
@@ -172,12 +174,12 @@ class HopCheck:
 
     @cached_property
     def state(self) -> Literal["visit", "watch", "sound"]:
-        """Visit a hop with a fault now or a low level. Watch one with a past fault, or much time down or unknown."""
+        """Visit a hop with a fault now or a low level. Watch one with a past fault, a doubt or much time down."""
         if self.shortfall_db > TOLERANCE_DB or any(fault.is_present for _, fault in self.faults):
             return "visit"
         return (
             "watch"
-            if self.faults or self.is_little_known or (self.availability_pct or 0) < self.target_pct
+            if self.faults or self.doubts or self.is_little_known or (self.availability_pct or 0) < self.target_pct
             else "sound"
         )
 

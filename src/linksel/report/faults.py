@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 NAMES = {
     "step": "a step down of {:.0f} dB",
     "drift": "a slow fall of {:.0f} dB",
+    "fall": "a recent fall of {:.0f} dB",
     "transmitter": "a transmitter that is {:.0f} dB low",
     "frozen": "a frozen reading",
     "imbalance": "a direction that is {:.0f} dB weaker",
@@ -23,6 +24,7 @@ NAMES = {
 }
 CAUSES = {
     "drift": "a growing tree, water in a feeder, a mount that creeps, or a more humid season",
+    "fall": "a mount that is slipping, water in a feeder, or hours of rain, snow or fog",
     "transmitter": "a failing or muted transmitter, or a changed power setting",
     "frozen": "a stuck modem or poller, so the level then is unknown",
     "imbalance": "a fault in one transmitter, receiver or diplexer",

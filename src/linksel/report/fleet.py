@@ -22,8 +22,8 @@ NAMED_HOPS = 10
 STYLES = {"sound": (BLUE, "o"), "unchecked": (GREY, "s"), "watch": (ORANGE, "^"), "visit": (RED, "X")}
 METHOD = (
     f"A hop is to be visited if it has a fault that lasts or recurs, or is over {TOLERANCE_DB:g} dB below its planned "
-    "level. It is to be watched if it had a fault that ended, missed its target, or often has no level. A link is "
-    "down when either direction is. Time whose level is unknown is left out of its availability."
+    "level. It is to be watched if it had a fault that ended, missed its target, lacks levels, or ends in a deep fade. "
+    "A link is down when either direction is. Time whose level is unknown is left out of its availability."
 )
 
 
@@ -167,6 +167,8 @@ def _finding(hop: HopCheck) -> str:
             + fault_in_words(fault)
             + f", and {len(faults) - 1} more" * (len(faults) > 1)
         )
+    if hop.doubts:
+        return hop.doubts[0]
     if hop.is_little_known:
         return "no level for over a tenth of the time"
     return f"up for only {percent_in_words(hop.availability_pct)} of the time" if hop.state == "watch" else ""
