@@ -89,6 +89,7 @@ IS_MILL, IS_BACK = LONG["hop"] == "Mill 1", LONG["direction"] == "ba"
 def test_a_blank_direction_is_silent(hops, blank):
     result = check(LONG.assign(rsl=LONG["rsl"].mask(IS_MILL & IS_BACK, blank)), hops=hops)
     assert "The worst is Mill 1: no level (ba) since 06 April" in result.headline()
+    assert result.hops[0].availability_pct is None
 
 
 @pytest.mark.parametrize(

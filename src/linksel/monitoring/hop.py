@@ -72,7 +72,8 @@ class CheckedHop:
         self.doubts = [f"no level of {name}" for name in planned.links if blank[name] and name not in hop.links]
         last_db = max(direction.last_fade_db for each in directions.values() for direction in each.values())
         self.doubts += [f"a fade of {last_db:.0f} dB as the log ends"] * (last_db >= DOUBTFUL_FADE_DB)
-        self.availability_pct = _joint_availability_pct(self._received)
+        is_one_way = any(blank[name] for name in hop.links)
+        self.availability_pct = None if is_one_way else _joint_availability_pct(self._received)
 
     def result(self) -> Check:
         equipment, received, notes = self._planned.equipment, self._received, list(self.notes)
@@ -136,7 +137,8 @@ class _CheckedLink:
     def figures(self, span_s: tuple[float, float], end_s: float, blank: Sequence[str]) -> LinkCheck:
         """`blank` has the directions that have rows but no level."""
         names, received, noise_dbm = (self._name,), self._received, self._link.noise_dbm
-        directions, usual_db, total_s = self._directions, self._weakest.usual_db, float(received.duration_s.sum())
+        directions, usual_db = self._directions, self._weakest.usual_db
+        known_s = 0.0 if blank else float(received.duration_s.sum())
         modes = [
             ModeAvailability(label, rate_mbps, usual_db - snr_db, _up_pct(received, names, rate_mbps))
             for label, rate_mbps, snr_db in self._link.modes(self._rate_mbps)
@@ -169,9 +171,9 @@ class _CheckedLink:
             tx_power_dbm=min(each.power_dbm for each in directions),
             power_gap_db=max(each.power_gap_db for each in directions),
             drift_db=min((each.drift_db for each in directions if each.drift_db is not None), default=None),
-            hours=total_s / 3600,
+            hours=known_s / 3600,
             lost_signal_min=weighted_sum(received.duration_s, np.isneginf(received.snr_db[self._name])) / 60,
-            lost_poll_min=max(span_s[1] - span_s[0] - total_s, 0) / 60,
+            lost_poll_min=max(span_s[1] - span_s[0] - known_s, 0) / 60,
             directions=tuple(each.name for each in directions),
             faults=tuple(sorted(faults, key=lambda fault: fault.start)),
             modes=tuple(modes),

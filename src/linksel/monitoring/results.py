@@ -91,7 +91,7 @@ class LinkCheck:
     lost_signal_min: float
     """The blanks that lie beside a deep fade."""
     lost_poll_min: float
-    """The other blanks, the gaps and the frozen readings."""
+    """The other blanks, the gaps and the frozen readings; or the whole log, if a direction has no level at all."""
     directions: tuple[str, ...]
     """Those that the log has levels for."""
     faults: tuple[Fault, ...]
@@ -124,7 +124,7 @@ class Check(Result):
     hours: float
     """The time for which some level is known."""
     availability_pct: float | None
-    """Of those links together."""
+    """Of those links together; None if a direction has no level at all."""
     links: Mapping[str, LinkCheck]
     """Each link's figures, by name."""
     outages: pd.DataFrame
