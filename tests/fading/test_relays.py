@@ -118,7 +118,8 @@ def test_monte_carlo_agrees(hybrid):
     chance, drawn = (outage_probability(hybrid, 8, 6, samples=samples) for samples in (None, 200_000))
     assert abs(drawn - chance) < 4.5 * np.sqrt(chance / 200_000)
     assert ergodic_capacity(hybrid, 8) == close(ergodic_capacity(hybrid, 8, samples=200_000), 0.005)
-    assert bit_error_rate(hybrid, 8) == close(bit_error_rate(hybrid, 8, samples=200_000), 0.05)
+    if not isinstance(hybrid.links[0], DecodeAndForward):  # whose error rate is refused
+        assert bit_error_rate(hybrid, 8) == close(bit_error_rate(hybrid, 8, samples=200_000), 0.05)
 
 
 def test_links_that_fade_together_give_no_diversity():
@@ -148,3 +149,28 @@ def test_pointing_error_on_the_power_and_on_the_amplitude():
 def test_too_deep_a_scheme_asks_for_samples():
     with pytest.raises(InputError, match="samples"):
         ergodic_capacity(AmplifyAndForward(RAYLEIGH, RAYLEIGH, RAYLEIGH), 10)
+
+
+@pytest.mark.parametrize("law", [stats.rayleigh(), stats.rice(2), stats.nakagami(3)])
+def test_a_law_of_amplitude_is_not_taken_for_power(law):
+    with pytest.raises(InputError, match="describes an amplitude"):
+        outage_probability(law, 20)
+
+
+def test_a_decoding_relay_inside_a_hybrid_has_no_error_rate():
+    relay = DecodeAndForward(Nakagami(1), Nakagami(1))
+    with pytest.raises(InputError, match="several hops"):
+        bit_error_rate(SelectionCombining(relay, Nakagami(1)), 0)
+    one_hop = (1 - np.sqrt(0.5)) / 2
+    assert bit_error_rate(DecodeAndForward(relay, Nakagami(1)), 0) == close((1 - (1 - 2 * one_hop) ** 3) / 2)
+
+
+def test_direct_detection_is_on_off_keyed_unless_told_otherwise():
+    fso, radio = Branch(GammaGamma(3, 2), detection="direct"), Nakagami(2)
+    for channel, names in (
+        (fso, "ook"),
+        (HardSwitching(fso, radio, threshold_db=5), ["ook", "bpsk"]),
+        (DecodeAndForward(fso, radio), ["ook", "bpsk"]),
+        (MaximalRatioCombining(fso, radio), "ook"),
+    ):
+        assert bit_error_rate(channel, 10) == close(bit_error_rate(channel, 10, names))

@@ -16,6 +16,9 @@ from linksel.results import indexed_like
 
 Seed = int | np.random.Generator | None
 
+AMPLITUDE_LAWS = {"rayleigh": "Nakagami(1)", "nakagami": "Nakagami(m)", "rice": "Rician(k), with k = b²/2"}
+"""SciPy's names for the laws of an envelope, and the law of power that each stands for."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FadingLaw:
@@ -177,6 +180,11 @@ class ScipyLaw(FadingLaw):
         if np.ndim(self._mean) or not 0 < self._mean < np.inf or self.frozen.support()[0] < 0:
             raise InputError(
                 f"{self!r} cannot be a law of power: it needs single parameters, no negative values and a mean"
+            )
+        if own := AMPLITUDE_LAWS.get(self.frozen.dist.name):
+            raise InputError(
+                f"{self!r} describes an amplitude, and as a law of power its fades would be half as deep in decibels. "
+                f"Use linksel's {own}."
             )
 
     def __repr__(self) -> str:

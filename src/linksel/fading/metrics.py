@@ -17,6 +17,7 @@ from linksel.fading.combining import (
     Branch,
     Combiner,
     Detection,
+    HysteresisSwitching,
     MaximalRatioCombining,
     SelectionCombining,
     one_snr_level,
@@ -88,7 +89,7 @@ def outage_probability(
 def bit_error_rate(
     channel: Channel,
     snr_db: ArrayLike,
-    modulation: str | Sequence[str] = "bpsk",
+    modulation: str | Sequence[str] | None = None,
     *,
     detection: Detection | None = None,
     samples: int | None = None,
@@ -105,6 +106,8 @@ def bit_error_rate(
     modulation
         One of `MODULATIONS`, with Gray coding. At a steady SNR γ, `ook` has Q(√γ) and `bpsk` has Q(√(2γ)).
         A hybrid that uses one link at a time, and a relay that decodes, may have a list with one for each link.
+        The default is `ook` with direct detection, and otherwise `bpsk`. Where links with both kinds of detection
+        must share one modulation, it is `ook`, which errs more.
 
     Returns
     -------
@@ -120,18 +123,34 @@ def bit_error_rate(
     >>> round(float(bit_error_rate(Nakagami(1), 10, "bpsk")), 5)
     0.02327
     """
-    hybrid, names = _as_combiner(channel, detection), [modulation] if isinstance(modulation, str) else list(modulation)
+    hybrid = _as_combiner(channel, detection)
+    names = [modulation] if modulation is None or isinstance(modulation, str) else list(modulation)
     if len(names) not in (1, len(hybrid.links)):
         raise InputError(f"`modulation` needs one name, or one for each of the {len(hybrid.links)} links")
     if isinstance(hybrid, DecodeAndForward):
         hops = enumerate(zip(hybrid.links, cycle(names)))
         rates = (bit_error_rate(hop, snr_db, name, samples=samples, seed=seed + at) for at, (hop, name) in hops)
         return reduce(lambda one, other: one + other - 2 * one * other, rates)
+    if _holds(hybrid, DecodeAndForward):
+        raise InputError(
+            f"the error rate of a DecodeAndForward inside {type(hybrid).__name__} is not available, because one SNR "
+            "cannot stand for the errors of several hops. Its outage and capacity are."
+        )
+    used = _usual_modulations(hybrid) if modulation is None else list(map(str, names))
 
     def at_level(in_noise: LevelFunction) -> LevelFunction:
         return lambda level: in_noise(np.exp(np.minimum(level, 300)))
 
-    return mean_in_use(hybrid, snr_db, [at_level(error_rate_in_noise(name)) for name in names], (), samples, seed)
+    return mean_in_use(hybrid, snr_db, [at_level(error_rate_in_noise(name)) for name in used], (), samples, seed)
+
+
+def _usual_modulations(hybrid: Combiner) -> list[str]:
+    def usual(link: Branch | Combiner) -> str:
+        return "ook" if any(each.detection == "direct" for each in getattr(link, "branches", [link])) else "bpsk"
+
+    names = list(map(usual, hybrid.links))
+    is_one_at_a_time = isinstance(hybrid, SelectionCombining | HysteresisSwitching)
+    return names if is_one_at_a_time and len(set(names)) > 1 else [usual(hybrid)]
 
 
 def ergodic_capacity(
@@ -226,7 +245,8 @@ def _metric(
             return hybrid.snr(map(Branch.snr, branches, laws, ((level + shift)[rows, None] for shift in shifts)))
 
         # A sum needs its links in the same ratios at every point, and a double integral is large for even one point.
-        is_apart = len(branches) > 1 and _has_sum(hybrid) and np.ptp(np.subtract(shifts, shifts[0]), axis=1).any()
+        has_sum = len(branches) > 1 and _holds(hybrid, MaximalRatioCombining)
+        is_apart = has_sum and np.ptp(np.subtract(shifts, shifts[0]), axis=1).any()
         whole = at(slice(None))
         if (integrals := whole.mean_integrals if is_mean else whole.cdf_integrals) > 2:
             raise InputError(f"this figure needs {integrals} nested integrals, and 2 is the limit. Give `samples`.")
@@ -256,5 +276,5 @@ def _metric(
     return np.where(np.isnan(snr), np.nan, values)[()]
 
 
-def _has_sum(link: Branch | Combiner) -> bool:
-    return isinstance(link, MaximalRatioCombining) or any(map(_has_sum, getattr(link, "links", ())))
+def _holds(link: Branch | Combiner, kind: type[Combiner]) -> bool:
+    return isinstance(link, kind) or any(_holds(each, kind) for each in getattr(link, "links", ()))

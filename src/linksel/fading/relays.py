@@ -36,7 +36,7 @@ class DecodeAndForward(_Relay):
     """Each relay decodes and sends afresh, so the outage and the capacity are those of the weakest hop at each moment.
 
     A bit is wrong if an odd number of hops get it wrong. Inside another combiner, which sees only one SNR, the error
-    rate is that of the weakest hop, and may be as little as half of the truth.
+    rate is refused.
 
     Parameters
     ----------
