@@ -6,6 +6,7 @@ import pytest
 
 import linksel
 from linksel.errors import InputError
+from linksel.switching import read_track
 
 START = pd.Timestamp("2025-06-01", tz="UTC")
 AIR = {"temperature_c": 15, "humidity_pct": 60, "pressure_hpa": 1013, "visibility_km": 4, "rain_mm_h": 0, "cn2": 1e-15}
@@ -60,3 +61,28 @@ def test_the_environment_sees_the_distance_in_its_margins():
 def test_a_track_that_cannot_be_right_is_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         linksel.replay(weather=STILL, **arguments)
+
+
+@pytest.mark.parametrize(("heading", "unit"), [("distance_km", ""), ("distance_m", " km"), ("distance_m (km)", "")])
+def test_stated_kilometres_are_converted(tmp_path, heading, unit):
+    (path := tmp_path / "track.csv").write_text(
+        f"time,{heading}\n2025-06-01 00:00,2{unit}\n2025-06-01 01:00,12{unit}\n"
+    )
+    assert read_track(path).distance_m.tolist() == [2000, 12000]
+
+
+def test_a_series_named_in_kilometres_is_converted():
+    assert read_track((OUT_AND_BACK / 100).rename("distance_km")).distance_m.tolist() == [2000, 30000, 2000]
+
+
+def test_the_answer_names_only_the_distances_replayed():
+    track = pd.Series([200, 12200], START + pd.to_timedelta([0, 24], "h"))
+    result = linksel.replay(STILL, track=track, policies="highest-capacity")
+    assert "200 to 3,200 m" in result.answer()[0]
+    assert any("misses 75%" in note for note in result.notes)
+
+
+def test_likely_kilometres_and_a_long_gap_are_noted():
+    notes = " ".join(read_track(pd.Series([2, 3, 4, 5], START + pd.to_timedelta([0, 10, 20, 7220], "s"))).notes)
+    assert "kilometres" in notes
+    assert "no point for 2 h" in notes

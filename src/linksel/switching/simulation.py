@@ -18,7 +18,7 @@ from linksel.switching.device import Device
 from linksel.switching.multipath import CORRELATION_TIME_S
 from linksel.switching.sources import ReplaySource, from_weather
 from linksel.switching.track import TrackLike, read_track, track_in
-from linksel.weather import WeatherLike
+from linksel.weather import WeatherLike, as_record
 
 RECEIVER_FLOOR_DB = 10.0
 """How far below the noise, or below a threshold that is lower still, a receiver can measure."""
@@ -72,6 +72,8 @@ class SimulatedHop:
         moving = read_track(track)
         if hop is not None and np.any(moving.distance_m != described(hop).distance_m):
             raise InputError("the column distance_m or the `track` gives the hop's length, so leave out `distance_m`")
+        weather = as_record(weather)
+        moving = moving.during(weather)
         near, far = (described(hop or float(pick(moving.distance_m))) for pick in (np.min, np.max))
         source = from_weather(weather, far, device, step_s, assume, peaks, seed, moving)
         return cls(source, near if near.safe == far.safe else switched(near, far.links[far.safe]), device, seed)
