@@ -67,6 +67,8 @@ def test_a_lower_power_holds_for_every_modulation():
         ({"Feeder loss": 6}, {}, "none named other_loss_db"),
         ({"Service levels": "400:99.999"}, {}, "none named levels"),
         ({"Uptime": 99.999}, {}, "none named target_pct"),
+        ({"sensitivity_dbm": -60}, {}, "in an equipment file"),
+        ({"levels": "1.000:99.9"}, {}, "mark for thousands"),
         ({"levels": "100"}, {}, "RATE_MBPS:TARGET_PCT"),
     ],
 )

@@ -101,7 +101,7 @@ def read_hops(
     table = pd.DataFrame({name: cells[name].astype("str").str.strip().fillna("") for name in TEXT})
     for name in (*COORDINATES, *OPTIONAL):
         table[name] = _numbers(name, cells[name], source, marks.get(found.get(name)))
-    table["levels"] = _each_row(table["levels"], _levels, faults)
+    table["levels"] = _each_row(table["levels"].tolist(), _levels, faults)
     _check_rows(table, faults)
 
     usual = None if equipment is None else load_equipment(equipment)
@@ -192,9 +192,9 @@ def _each_row(cells: Any, read: Any, faults: np.ndarray) -> list[Any]:
         except InputError as error:
             return None, str(error)
 
-    values, errors = zip(*map(attempt, list(cells)), strict=True)
-    faults[:] = np.where(faults == "", np.array(errors, object), faults)
-    return list(values)
+    outcomes = list(map(attempt, cells))
+    faults[:] = np.where(faults == "", np.array([error for _, error in outcomes], object), faults)
+    return [value for value, _ in outcomes]
 
 
 def _check_rows(table: pd.DataFrame, faults: np.ndarray) -> None:
@@ -221,6 +221,8 @@ def _unread_columns(given: pd.DataFrame, found: dict[str, str], source: str, lin
     others = [str(column) for column in given if column not in found.values()]
     if near := [column for column in others if name_key(column.rpartition(".")[0]) in map(name_key, links)]:
         raise InputError(f"{source}: the column {near[0]!r} names a link, but no key that a column can set")
+    if near := [column for column in others if "sensitiv" in column.lower()]:
+        raise InputError(f"{source}: the column {near[0]!r} cannot be used; put sensitivities in an equipment file")
     read = {*found, *(setting[1] for name in found if (setting := setting_of(name)))}
     for name, pattern in _ALIKE.items():
         if name not in read and (near := [column for column in others if re.search(pattern, column, re.IGNORECASE)]):

@@ -1,5 +1,6 @@
 """Service levels: each a rate, and the share of the time for which it is required."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -17,6 +18,8 @@ Levels: TypeAlias = list[tuple[float, float]]
 
 def as_level(text: str) -> tuple[float, float]:
     """A rate and a target, from `RATE_MBPS:TARGET_PCT`."""
+    if re.match(r"[1-9]\d{0,2}\.\d00:", text):
+        raise InputError(f"`level` is {text!r}; write its rate in Mbit/s with no mark for thousands, or fewer decimals")
     try:
         rate_mbps, target_pct = map(float, text.removesuffix("%").split(":"))
     except ValueError as error:
