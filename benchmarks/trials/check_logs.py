@@ -26,7 +26,7 @@ def part(log, rows, loss_db=0):
 
 def trial(link, path):
     log = read_log(path, cml=link.name)
-    log = replace((log.directions or [log])[0], distance_m=log.distance_m)
+    log = replace((log.directions or [log])[0], distance_m=log.distance_m, blank=())
     level_dbm, tsl_dbm = log.levels[""].level_db, log.levels[""].tsl_dbm
     threshold_dbm = float(np.nanmedian(level_dbm)) - MARGIN_DB + 0.05
     radio = {"kind": "radio", "frequency_ghz": link.frequency_ghz, "polarisation": link.polarisation}
