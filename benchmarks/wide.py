@@ -161,7 +161,8 @@ def in_process(call: Callable[[], object]) -> tuple[float, float]:
 
 
 def afresh(command: str, source: Path = ROOT / "src") -> tuple[float, float]:
-    shutil.rmtree("study", ignore_errors=True)  # or a run would resume
+    if folder := command.partition("--out ")[2]:
+        shutil.rmtree(folder, ignore_errors=True)  # or a run would resume, and the release refuse our files
     return whole_process(command, source)
 
 
