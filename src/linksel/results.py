@@ -71,7 +71,7 @@ class Result:
     """Figures that can show themselves in words, as a table and as a chart. As a dataclass, give it `repr=False`."""
 
     view_name: ClassVar[str]
-    """The `View`, as `module:class`. It is imported on first use, so that computing never needs it."""
+    """The entry-point name of its `View`, which is imported on first use, so that computing never needs it."""
 
     @property
     def view(self) -> View[Any]:
