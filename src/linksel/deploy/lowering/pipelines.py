@@ -134,7 +134,7 @@ def _one_hot(inputs: int, categories: Categories) -> Transform:
 def _require_same_labels(model: Model, pipeline: Any, rows: FloatArray) -> None:
     """A setting that the lowering overlooked changes many labels, where rounding changes at most the odd tie."""
     rows = rows[np.unique(np.nan_to_num(rows, nan=LARGEST), axis=0, return_index=True)[1]]  # so a tie counts once
-    ours = np.asarray(pipeline.classes_)[model.decide_codes(rows)[0]]
+    ours = np.asarray(pipeline.classes_)[model.chain.run(rows, False)[0]]  # before the rule on dead links
     # With more threads, which of equally distant neighbours count depends on the number of rows.
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
